@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+PIP := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
+# Installing bundles the view, so a change to it installs again.
+PACKAGE := pyproject.toml constraints.txt $(shell find web/src -type f)
+
+.PHONY: demo test lint programs
+
+demo: $(VENV)/installed
+	$(VENV)/bin/glasstree demo
+
+test: $(VENV)/installed-for-tests programs
+	$(VENV)/bin/pytest
+
+lint: $(VENV)/installed-for-tests
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
+	cd web && deno task check
+
+programs: $(VENV)/installed-for-tests
+	sh tests/install-programs.sh
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) "pip>=25.1"
+
+$(VENV)/installed: $(VENV)/pyvenv.cfg $(PACKAGE)
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/installed-for-tests: $(VENV)/pyvenv.cfg $(PACKAGE)
+	$(PIP) --constraint constraints.txt --editable ".[all]" --group dev
+	touch $@ $(VENV)/installed

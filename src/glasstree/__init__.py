@@ -1,0 +1,32 @@
+"""Turn any black-box classifier into a few readable rules, and see how far each can be trusted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from glasstree.errors import GlasstreeError, ModelError
+
+if TYPE_CHECKING:
+    from glasstree.api import explain, load
+    from glasstree.explanation import Explanation
+    from glasstree.table.reading import read_table
+
+__version__ = "0.1.0"
+__all__ = ["Explanation", "GlasstreeError", "ModelError", "explain", "load", "read_table"]
+
+# Imported on first use, so that `import glasstree` and `glasstree --help` start at once.
+_HOMES = {
+    "Explanation": "explanation",
+    "explain": "api",
+    "load": "api",
+    "read_table": "table.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'glasstree' has no attribute {name!r}")
+    return getattr(import_module(f"glasstree.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

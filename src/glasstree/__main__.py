@@ -1,0 +1,3 @@
+from glasstree.app.cli import main
+
+main()

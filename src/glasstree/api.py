@@ -1,0 +1,92 @@
+"""The functions that make an `Explanation`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from glasstree.explanation import Explanation
+from glasstree.export.files import FilePath
+from glasstree.export.saved import read_saved
+from glasstree.pipeline.progress import Progress, on_standard_error
+from glasstree.pipeline.settings import Settings
+from glasstree.table.frames import as_table
+
+
+def explain(
+    model: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    max_rules: int | None = 256,
+    max_depth: int | None = None,
+    holdout: float = 0.2,
+    queries: int | None = None,
+    search: Literal["thorough", "greedy"] = "thorough",
+    seed: int = 0,
+    groups: Any = None,
+    features: Iterable[str | int] | None = None,
+    threshold: float = 0.5,
+    class_names: Mapping[Any, str] | Iterable[str] | None = None,
+    feature_names: Sequence[str] | None = None,
+    min_category_rows: int = 10,
+    model_name: str | None = None,
+    data_name: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Explanation:
+    """Fit readable rules to a classifier's answers, and measure how far they can be trusted.
+
+    Args:
+        model: A fitted classifier or pipeline, a function of rows, or the predictions themselves.
+        X: The table as the model takes it. Use rows that the model was not trained on.
+        y: The true labels. They only add the model's own accuracy.
+        max_rules: The most rules in the whole tree, or None for no limit.
+        max_depth: The most splits above any rule.
+        holdout: The share of rows that is kept from the tree to measure its fidelity.
+        queries: How many synthetic rows are put to the model.
+        search: "thorough" grows the tree and then improves its splits; "greedy" only grows it.
+        seed: The same input and seed give the same tree.
+        groups: A column's name, or a value for each row. A group is held out whole or not at all.
+        features: The columns that rules may use. The model still gets all of them.
+        threshold: A probability above this counts as the positive class.
+        class_names: Names to show, in the classes' order or as a mapping from label to name.
+        feature_names: Names for the columns of an array.
+        min_category_rows: A category in fewer fitted rows than this is never named.
+        model_name: What the page calls the model.
+        data_name: What the page calls the table.
+        threads: How many threads to use; all cores by default.
+        progress: Called with a stage's name, the steps done and their total. By default a slow
+            run shows a bar on standard error.
+    """
+    # Imported here, so that reading a saved file does not wait for the compiler to load.
+    from glasstree.pipeline.run import Job, run
+
+    settings = Settings.checked(
+        max_rules=max_rules,
+        max_depth=max_depth,
+        holdout=holdout,
+        queries=queries,
+        search=search,
+        seed=seed,
+        threshold=threshold,
+        min_category_rows=min_category_rows,
+        threads=threads,
+    )
+    with on_standard_error(quiet_seconds=3) as bar:
+        job = Job(
+            model,
+            as_table(X, feature_names),
+            settings,
+            y=y,
+            groups=groups,
+            features=features,
+            class_names=class_names,
+            model_name=model_name,
+            data_name=data_name,
+            progress=progress or bar,
+        )
+        return Explanation(*run(job))
+
+
+def load(path: FilePath) -> Explanation:
+    """Read a file written by `Explanation.save`."""
+    return Explanation(*read_saved(path))

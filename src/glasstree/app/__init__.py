@@ -1,0 +1,1 @@
+"""The command line, with its example data and models."""

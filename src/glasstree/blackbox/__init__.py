@@ -1,0 +1,1 @@
+"""Every kind of model behind one small protocol: rows in, labels out."""

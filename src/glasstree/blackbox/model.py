@@ -1,0 +1,55 @@
+"""The one shape that every model takes, and how it is asked."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glasstree.arrays import Array, Label
+from glasstree.blackbox.answers import Answers, as_array, read_answers
+from glasstree.errors import GlasstreeError, ModelError
+
+_FIRST_BATCH_ROWS = 1_024
+_MOST_BATCH_ROWS = 65_536
+_QUICK_BATCH_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class BlackBox:
+    """`predict` takes rows in the user's own frame type and gives labels or probabilities."""
+
+    name: str
+    predict: Callable[[Any], Any]
+    classes: tuple[Label, ...] = ()
+
+    def ask(
+        self,
+        rows: Callable[[slice], Any],
+        n_rows: int,
+        threshold: float,
+        on_progress: Callable[[int], None],
+    ) -> Answers:
+        """Ask in batches, which grow while the model is quick so that progress keeps moving."""
+        batches: list[Array] = []
+        done, size = 0, _FIRST_BATCH_ROWS
+        while done < n_rows:
+            on_progress(done)
+            stop = min(done + size, n_rows)
+            started = time.perf_counter()
+            batches.append(as_array(self._call(rows(slice(done, stop))), stop - done))
+            if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
+                size = min(4 * size, _MOST_BATCH_ROWS)
+            done = stop
+        if len({batch.shape[1:] for batch in batches}) > 1:
+            raise ModelError("The model's answers changed shape from one batch to the next.")
+        return read_answers(np.concatenate(batches), threshold, self.classes)
+
+    def _call(self, rows: Any) -> Any:
+        try:
+            return self.predict(rows)
+        except GlasstreeError:
+            raise
+        except Exception as error:
+            raise ModelError(f"The model raised {type(error).__name__}: {error}") from error

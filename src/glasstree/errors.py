@@ -1,0 +1,25 @@
+"""Errors that a user can mend, and the wording they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GlasstreeError(ValueError):
+    """The base of every error that a user can mend."""
+
+
+class ModelError(GlasstreeError):
+    """The model raised, or gave something other than one class for each row."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Quote the first few items and count the rest."""
+    quoted = [repr(item) for item in items]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def unknown_column(name: str, known: list[str]) -> GlasstreeError:
+    close = get_close_matches(name, known, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(known)}."
+    return GlasstreeError(f"The table has no column {name!r}. {hint}")

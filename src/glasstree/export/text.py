@@ -1,0 +1,109 @@
+"""An explanation as plain text, for `print` and the command line."""
+
+import shutil
+import textwrap
+from math import ceil, floor, isnan
+
+from rich.cells import cell_len
+
+from glasstree.export.tables import rules_table
+from glasstree.tree.cut import Cut
+from glasstree.tree.surrogate import Surrogate
+from glasstree.tree.wording import UNSEEN_GAPS, printable
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if isnan(share):
+        return "n/a"
+    scale = 100 * 10**digits
+    steps = floor(share * scale + 0.5)
+    if 0 < share < 1:
+        steps = min(max(steps, 1), scale - 1)
+    return f"{steps / 10**digits:.{digits}f}%"
+
+
+def interval(low: float, high: float, digits: int = 1) -> str:
+    """Rounded outwards, so that it never looks narrower than it is."""
+    scale = 100 * 10**digits
+    ends = floor(low * scale + 1e-9), ceil(high * scale - 1e-9)
+    return "–".join(f"{end / 10**digits:.{digits}f}" for end in ends) + "%"
+
+
+def headline(surrogate: Surrogate, cut: Cut) -> str:
+    counts, n_rules = surrogate.counts, len(cut.rules)
+    subject = "1 rule matches" if n_rules == 1 else f"{n_rules:,} rules match"
+    claim = f"{subject} the model on {percent(counts.fidelity_of(cut))} of"
+    if surrogate.fidelity_on == "fitted":
+        return f"{claim} the {counts.scored[0]:,} fitted rows (none were held out)."
+    spread = interval(*counts.interval_of(cut))
+    return f"{claim} {counts.scored[0]:,} held-out rows (95% interval {spread})."
+
+
+def remarks(surrogate: Surrogate) -> list[str]:
+    """What a reader should know about the run, whatever the cut."""
+    counts, origin = surrogate.counts, surrogate.origin
+    lines = list(surrogate.notices)
+    if counts.model_right is not None:
+        accuracy = percent(counts.model_right[0] / counts.rows[0])
+        lines.append(f"The model's own accuracy is {accuracy} on the rows given.")
+    if origin.threshold is not None:
+        positive = surrogate.class_names[1]
+        lines.append(
+            f"A probability above the threshold {origin.threshold:g} counts as {positive}."
+        )
+    if origin.synthetic_rows:
+        lines.append(
+            f"The model also answered {origin.synthetic_rows:,} synthetic rows, which shape the "
+            "tree and are in no figure."
+        )
+    return lines
+
+
+def to_text(surrogate: Surrogate, cut: Cut) -> str:
+    counts, shape = surrogate.counts, surrogate.tree.shape
+    width = min(max(shutil.get_terminal_size((100, 24)).columns, 72), 160)
+    (answer, baseline), whole = counts.baseline, Cut.whole(shape)
+    context = (
+        f"Always answering {surrogate.class_names[answer]} would match {percent(baseline)}. "
+        f"The whole tree has {len(whole.rules):,} {'rules' if len(shape) > 1 else 'rule'} "
+        f"and matches {percent(counts.fidelity_of(whole))}."
+    )
+    notes = [*remarks(surrogate), *([UNSEEN_GAPS] if len(cut.rules) > 1 else [])]
+    blocks = [
+        [line for text in (headline(surrogate, cut), context) for line in _wrap(text, width)],
+        _rule_lines(surrogate, cut, width),
+        [line for note in notes for line in _wrap(note, width)],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    return textwrap.wrap(printable(text), width, break_on_hyphens=False)
+
+
+def _rule_lines(surrogate: Surrogate, cut: Cut, width: int) -> list[str]:
+    rules = rules_table(surrogate, cut).sort_values("rows", ascending=False, kind="stable")
+    table = [(["node", "says", "rows", "fidelity", ""], ["when"])]
+    for rule in rules.to_dict("records"):
+        spread = rule["fidelity_low"], rule["fidelity_high"]
+        cells = [
+            str(rule["node"]),
+            printable(rule["class_name"]),
+            f"{rule['rows']:,}",
+            percent(rule["fidelity"], 0),
+            "" if isnan(spread[0]) else f"({interval(*spread, 0)})",
+        ]
+        table.append((cells, surrogate.rule_clauses(rule["node"])))
+    widths = [max(cell_len(cells[at]) for cells, _ in table) for at in range(5)]
+    lines = []
+    for cells, clauses in table:
+        pads = [" " * (room - cell_len(cell)) for cell, room in zip(cells, widths, strict=True)]
+        lead = "{5}{0}  {1}{6}  {7}{2}  {8}{3} {4}{9}  ".format(*cells, *pads)
+        lines.append(lead + clauses[0])
+        # Lines break between clauses, never inside one.
+        for clause in clauses[1:]:
+            if cell_len(f"{lines[-1]} and {clause}") > width:
+                lines.append(" " * (cell_len(lead) - 1))
+            lines[-1] += f" and {clause}"
+    return lines

@@ -1,0 +1,106 @@
+"""Examples as small whole numbers: a bin for each range or category, and a last one for gaps."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from glasstree.arrays import Array, Floats, Ints, Mask
+from glasstree.fit.compiling import kernel
+from glasstree.fit.examples import Examples
+from glasstree.fit.thresholds import Edges, choose_edges
+from glasstree.workers import Workers, blocks
+
+_MOST_EDGES, _FEWEST_EDGES = 254, 15
+# Edges come from about this many rows, which places each to a fraction of a bin.
+_EDGE_ROWS = 40_000
+# Thousands of columns by hundreds of classes get fewer bins, to keep a histogram near this size.
+_HISTOGRAM_CELLS = 8_000_000
+
+
+class Binned(NamedTuple):
+    """What the kernels see. Column `c` owns the histogram bins `first_bin[c]:first_bin[c + 1]`."""
+
+    codes: Ints  # uint16, row by column: wide enough for a column of postcodes
+    labels: Ints  # int32
+    weights: Ints  # int32, with a total that also fits, as histograms are int32
+    first_bin: Ints
+    is_category: Mask
+    n_classes: int
+
+    @property
+    def widest(self) -> int:
+        return int(np.diff(self.first_bin).max(initial=1))
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Binned column `c` is the feature `features[c]`. A category feature has no edges."""
+
+    features: list[int]
+    edges: dict[int, Edges]
+
+
+def choose_bins(examples: Examples, workers: Workers, *, every_row: bool = False) -> Bins:
+    features = list(examples.columns)
+    cells_each = _HISTOGRAM_CELLS // max(len(features) * examples.n_classes, 1)
+    most = min(max(cells_each, _FEWEST_EDGES), _MOST_EDGES)
+    rows: Ints | slice = slice(None)
+    if len(examples) > 2 * _EDGE_ROWS and not every_row:
+        rows = np.sort(np.random.default_rng(0).integers(len(examples), size=_EDGE_ROWS))
+    numeric = [at for at in features if examples.features[at].kind != "category"]
+    edges = workers.map(
+        lambda at: choose_edges(examples.values(at, rows), examples.features[at].kind, most),
+        numeric,
+    )
+    return Bins(features, dict(zip(numeric, edges, strict=True)))
+
+
+def bin_examples(examples: Examples, bins: Bins, workers: Workers) -> Binned:
+    codes = np.empty((len(examples), len(bins.features)), np.uint16)
+
+    def bin_block(rows: slice) -> None:
+        for column, at in enumerate(bins.features):
+            values = examples.values(at, rows)
+            if at in bins.edges:
+                numbers = values.astype(np.float64, copy=False)
+                _find_bins(numbers, bins.edges[at].values, codes[rows], column)
+            else:
+                codes[rows, column] = values
+
+    workers.map(bin_block, blocks(len(examples)))
+    widths = [
+        2 + (len(bins.edges[at].values) if at in bins.edges else examples.features[at].other)
+        for at in bins.features
+    ]
+    return Binned(
+        codes,
+        np.array(examples.labels, np.int32),
+        np.array(examples.weights, np.int32),
+        np.cumsum([0, *widths], dtype=np.int64),
+        np.array([at not in bins.edges for at in bins.features], bool),
+        examples.n_classes,
+    )
+
+
+@kernel
+def _find_bins(values: Floats, edges: Floats, codes: Array, column: int) -> None:
+    """A binary search without branches, taking each step for many values so that they overlap."""
+    size = 1
+    while size <= len(edges):
+        size *= 2
+    padded = np.full(size, np.inf)
+    for at in range(len(edges)):
+        padded[at] = edges[at]
+    found = np.empty(256, np.uint32)
+    for start in range(0, len(values), len(found)):
+        part = values[start : start + len(found)]
+        found[:] = 0
+        step = size // 2
+        while step:
+            probe = padded[step - 1 :]
+            for at in range(len(part)):
+                found[at] += step * (probe[found[at]] < part[at])
+            step //= 2
+        for at in range(len(part)):
+            codes[start + at, column] = len(edges) + 1 if np.isnan(part[at]) else found[at]

@@ -1,0 +1,41 @@
+"""How loops are compiled.
+
+Numba does not notice when a cached kernel's helper changes in another file, so a kernel only
+ever calls kernels in its own file.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast("Function", numba.njit(cache=True, **options)(function))
+    except RuntimeError:
+        # No cache folder is writable, so every process compiles for itself.
+        return cast("Function", numba.njit(**options)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait of a first run. Loading from the cache fires no event."""
+
+    said = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith("glasstree.")
+        if ours and not self.said:
+            self.said = True
+            sys.stderr.write("glasstree is compiling its engine, once for this install.\n")
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,67 @@
+"""From a draft over bins to a tree in the table's own units."""
+
+from math import inf
+
+import numpy as np
+
+from glasstree.arrays import Ints, Mask
+from glasstree.fit.binning import Bins
+from glasstree.fit.draft import Draft, Traffic
+from glasstree.fit.thresholds import Edges
+from glasstree.table.features import Feature
+from glasstree.tree.tree import CategorySplit, NumberSplit, Split, Tree
+
+
+def finish(draft: Draft, traffic: Traffic, bins: Bins, features: tuple[Feature, ...]) -> Tree:
+    """Bins that no example has at a node are free to go either way; this settles them."""
+    weight = traffic.totals.sum(axis=1)
+    order: list[int] = []
+    splits: list[Split | None] = []
+    waiting = [0]
+    while waiting:
+        node = waiting.pop()
+        order.append(node)
+        if draft.column[node] < 0:
+            splits.append(None)
+            continue
+        at = bins.features[draft.column[node]]
+        left, right = draft.children[node].tolist()
+        sides, occupied = draft.sides[node], traffic.occupied[node]
+        heavier = int(weight[right] > weight[left])
+        if at in bins.edges:
+            free_gaps = heavier if features[at].has_gaps else 1
+            splits.append(_number_split(at, bins.edges[at], sides, occupied, free_gaps))
+        else:
+            codes = slice(features[at].gap + 1)
+            sides = np.where(occupied[codes], sides[codes], heavier)
+            if not features[at].has_gaps:
+                sides[features[at].gap] = sides[features[at].other]
+            # "Other" goes right, so that the node's question names what it asks for.
+            other_side = sides[features[at].other]
+            splits.append(
+                CategorySplit(at, frozenset(np.flatnonzero(sides != other_side).tolist()))
+            )
+            if other_side == 0:
+                left, right = right, left
+        waiting += [right, left]
+    totals = traffic.totals[order]
+    return Tree(features, tuple(splits), totals.argmax(axis=1), totals.max(axis=1))
+
+
+def _number_split(at: int, edges: Edges, sides: Ints, occupied: Mask, free_gaps: int) -> Split:
+    gap = len(edges.values) + 1
+    gaps_side = sides[gap] if occupied[gap] else free_gaps
+    n_left = gap - np.count_nonzero(sides[:gap])
+    below, above = np.flatnonzero(occupied[:n_left]), np.flatnonzero(occupied[n_left:gap])
+    if not len(above) and gaps_side == 1:
+        return NumberSplit(at, inf, gaps_left=False)
+    first = below[-1] if len(below) else n_left - 1
+    last = n_left + above[0] - 1 if len(above) else n_left - 1
+    # Every edge from first to last parts the examples alike: take a short one near the middle.
+    margin = (last - first) // 4
+    middle = (first + last) / 2
+    edge = min(
+        range(first + margin, last - margin + 1),
+        key=lambda edge: (edges.length[edge], abs(edge - middle)),
+    )
+    return NumberSplit(at, float(edges.values[edge]), gaps_left=bool(gaps_side == 0))

@@ -1,0 +1,59 @@
+"""Best-first growth: always split the leaf whose split gains the most."""
+
+import numpy as np
+
+from glasstree.arrays import Ints
+from glasstree.fit.binning import Binned
+from glasstree.fit.draft import Draft
+from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, advance, scan
+from glasstree.workers import SERIAL, Workers
+
+# Histograms beyond this many cells are not kept for subtraction, but built again.
+_KEPT_CELLS = 32_000_000
+# A step that touches fewer cells than this is over before threads could share it.
+_SHARED_CELLS = 400_000
+
+
+def grow(
+    data: Binned, rows: Ints, max_leaves: int, max_depth: int, workers: Workers = SERIAL
+) -> Draft:
+    """The same draft whatever the number of workers."""
+    growth = _start(data, rows, min(max_leaves, len(rows)), max_depth)
+    ends = np.unique(np.linspace(0, len(data.is_category), workers.count + 1).astype(int)).tolist()
+    shared_above = _SHARED_CELLS if workers.count > 1 else np.iinfo(np.int64).max
+    while True:
+        workers.map(lambda at: scan(data, growth, ends[at], ends[at + 1]), range(len(ends) - 1))
+        if not advance(data, growth, shared_above):
+            break
+    nodes = slice(int(growth.n_nodes[0]))
+    column = np.where(growth.children[nodes, 0] > 0, growth.column[nodes], np.int32(-1))
+    return Draft(column, growth.children[nodes], growth.sides[nodes])
+
+
+def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int) -> Growth:
+    nodes, n_bins = 2 * max_leaves - 1, int(data.first_bin[-1])
+    cells = n_bins * data.n_classes
+    slots = SCRATCH_SLOTS + min(max_leaves, _KEPT_CELLS // max(cells, 1))
+    growth = Growth(
+        max_depth=max_depth,
+        n_nodes=np.ones(1, np.int64),
+        rows=rows.astype(np.uint32),
+        spare_rows=np.empty(len(rows), np.uint32),
+        span=np.zeros((nodes, 2), np.int64),
+        depth=np.zeros(nodes, np.int64),
+        totals=np.zeros((nodes, data.n_classes), np.int64),
+        gain=np.full(nodes, -1.0),
+        column=np.zeros(nodes, np.int32),
+        children=np.zeros((nodes, 2), np.int32),
+        sides=np.zeros((nodes, data.widest), np.uint8),
+        slot=np.zeros(nodes, np.int64),
+        slot_taken=np.zeros(slots, bool),
+        histograms=np.empty((slots, cells), np.int32),
+        newest=np.array([0, -1]),
+        subtract=np.zeros(1, bool),
+        offered_gain=np.empty((2, len(data.is_category))),
+        offered_sides=np.empty((2, n_bins), np.uint8),
+    )
+    growth.span[0, 1] = len(rows)
+    growth.totals[0] = np.bincount(data.labels[rows], data.weights[rows], data.n_classes)
+    return growth

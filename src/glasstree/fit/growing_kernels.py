@@ -1,0 +1,249 @@
+"""The loops of growth: histograms, the best split of each column, and the parting of rows.
+
+`advance` splits leaf after leaf by itself, and hands back to Python only when a `scan` is large
+enough to be shared between threads.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from glasstree.arrays import Floats, Ints, Mask
+from glasstree.fit.binning import Binned
+from glasstree.fit.compiling import kernel
+
+# The first two histogram slots are lent for one scan only.
+SCRATCH_SLOTS = 2
+# With more than two classes no one order of categories is sure to hold the best set.
+_CATEGORY_ORDERS = 8
+
+
+class Growth(NamedTuple):
+    max_depth: int
+    n_nodes: Ints
+    rows: Ints  # a node's rows are rows[span[node, 0]:span[node, 1]]
+    spare_rows: Ints
+    span: Ints
+    depth: Ints
+    totals: Ints  # node by class
+    gain: Floats  # of a leaf's best split; -1 if it has none, or is split already
+    column: Ints
+    children: Ints
+    sides: Ints
+    slot: Ints  # which of the histograms is the node's
+    slot_taken: Mask
+    histograms: Ints  # slot by (bin, class)
+    newest: Ints  # the two nodes to scan, the smaller first
+    subtract: Mask  # whether the larger one's slot holds its parent's histogram
+    offered_gain: Floats  # newest node by column
+    offered_sides: Ints  # newest node by bin
+
+
+@kernel
+def advance(data: Binned, growth: Growth, shared_above: int) -> bool:
+    """Take up the last scan and go on splitting. True asks for a scan, and False means done."""
+    n_columns = len(data.is_category)
+    while True:
+        _take_offers(data, growth)
+        best, n_nodes = 0, growth.n_nodes[0]
+        for node in range(n_nodes):
+            if growth.gain[node] > growth.gain[best]:
+                best = node
+        if growth.gain[best] < 0 or n_nodes == len(growth.gain):
+            return False
+        _split(data, growth, best)
+        start, stop = growth.span[growth.newest[0]]
+        if (stop - start) * n_columns + growth.histograms.shape[1] > shared_above:
+            return True
+        # A plain 0 would be typed as a literal, and compile `scan` a second time.
+        scan(data, growth, np.int64(0), n_columns)  # type: ignore[arg-type]
+
+
+@kernel
+def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
+    """Offer the best split of each of the columns `first:last`, for each of the newest nodes."""
+    n_classes = data.n_classes
+    low, high = data.first_bin[first] * n_classes, data.first_bin[last] * n_classes
+    present, running = np.empty(n_classes, np.uint32), np.empty(n_classes, np.float64)
+    for turn in range(2):
+        node = growth.newest[turn]
+        growth.offered_gain[turn, first:last] = -1.0
+        if node < 0 or growth.depth[node] >= growth.max_depth:
+            continue
+        histogram, totals = growth.histograms[growth.slot[node]], growth.totals[node]
+        if turn == 1 and growth.subtract[0]:
+            larger, smaller = histogram[low:high], growth.histograms[growth.slot[growth.newest[0]]]
+            for cell, weight in enumerate(smaller[low:high]):
+                larger[cell] -= weight
+        else:
+            histogram[low:high] = 0
+            rows = growth.rows[growth.span[node, 0] : growth.span[node, 1]]
+            _fill_histogram(data, rows, first, last, histogram)
+        n_present = 0
+        for label in range(n_classes):
+            present[n_present] = label
+            n_present += totals[label] > 0
+        if n_present < 2:
+            continue
+        by_bin, classes = histogram.reshape(-1, n_classes), present[:n_present]
+        for column in range(first, last):
+            start, stop = data.first_bin[column], data.first_bin[column + 1]
+            bins, sides = by_bin[start:stop], growth.offered_sides[turn, start:stop]
+            if data.is_category[column]:
+                gain = _split_categories(bins, totals, classes, running, sides)
+            else:
+                gain = _split_numbers(bins, totals, classes, running, sides)
+            growth.offered_gain[turn, column] = gain
+
+
+@kernel
+def _fill_histogram(data: Binned, rows: Ints, first: int, last: int, histogram: Ints) -> None:
+    n_classes, first_bin = np.uint64(data.n_classes), data.first_bin[first:last]
+    for row in rows:
+        codes, label, weight = data.codes[row], np.uint64(data.labels[row]), data.weights[row]
+        for at in range(len(first_bin)):
+            # Unsigned indices spare the test for negative ones.
+            in_bin = np.uint64(first_bin[at]) + codes[np.uint64(first + at)]
+            histogram[in_bin * n_classes + label] += weight
+
+
+@kernel
+def _best_prefix(
+    bins: Ints, n_bins: int, totals: Ints, classes: Ints, left: Floats
+) -> tuple[float, int]:
+    """Move the first `n_bins` bins one by one to a left side that starts as `left`.
+
+    Gives the largest decrease in Gini impurity, or -1, and how many bins had moved by then.
+    """
+    weight = left_weight = squares = 0.0
+    for label in classes:
+        weight += totals[label]
+        left_weight += left[label]
+        squares += float(totals[label]) ** 2
+    best, best_count = -1.0, 0
+    for at in range(n_bins):
+        before, left_squares, right_squares = left_weight, 0.0, 0.0
+        for label in classes:
+            left[label] += bins[at, label]
+            left_weight += bins[at, label]
+            left_squares += left[label] ** 2
+            right_squares += (totals[label] - left[label]) ** 2
+        if left_weight == weight:
+            break
+        if left_weight > before:
+            right_weight = weight - left_weight
+            purity = (left_squares * right_weight + right_squares * left_weight) / (
+                left_weight * right_weight
+            )
+            if purity > best:
+                best, best_count = purity, at + 1
+    return (max(best - squares / weight, 0.0) if best_count else -1.0), best_count
+
+
+@kernel
+def _split_numbers(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+    gap = len(bins) - 1
+    left[:] = 0
+    gain, count = _best_prefix(bins, gap, totals, classes, left)
+    gaps_side, has_gaps = 1, False
+    for label in classes:
+        left[label] = bins[gap, label]
+        has_gaps |= bins[gap, label] > 0
+    if has_gaps:
+        other_gain, other_count = _best_prefix(bins, gap, totals, classes, left)
+        if other_gain > gain:
+            gain, count, gaps_side = other_gain, other_count, 0
+    sides[:count], sides[count:], sides[gap] = 0, 1, gaps_side
+    return gain
+
+
+@kernel
+def _split_categories(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+    """Order the categories by their share of one class, and split that order like numbers."""
+    weights, shares = np.zeros(len(bins)), np.empty(len(bins))
+    for at in range(len(bins)):
+        for label in classes:
+            weights[at] += bins[at, label]
+    rarity = np.empty(len(classes))
+    for at, label in enumerate(classes):
+        rarity[at] = -totals[label]
+    ordered, best = np.empty_like(bins), -1.0
+    for lead in np.argsort(rarity, kind="mergesort")[: _CATEGORY_ORDERS if len(classes) > 2 else 1]:
+        for at in range(len(bins)):
+            shares[at] = bins[at, classes[lead]] / weights[at] if weights[at] else 2.0
+        order = np.argsort(shares, kind="mergesort")
+        for at in range(len(bins)):
+            for label in classes:
+                ordered[at, label] = bins[order[at], label]
+        left[:] = 0
+        gain, count = _best_prefix(ordered, len(bins), totals, classes, left)
+        if gain > best:
+            best = gain
+            for at in range(len(bins)):
+                sides[order[at]] = at >= count
+    return best
+
+
+@kernel
+def _take_offers(data: Binned, growth: Growth) -> None:
+    for turn, node in enumerate(growth.newest):
+        if node < 0:
+            continue
+        for column, gain in enumerate(growth.offered_gain[turn]):
+            if gain > growth.gain[node]:
+                growth.gain[node], growth.column[node] = gain, column
+        if growth.gain[node] >= 0:
+            start, stop = data.first_bin[growth.column[node] : growth.column[node] + 2]
+            for at in range(stop - start):
+                growth.sides[node, at] = growth.offered_sides[turn, start + at]
+        # A small node's children are quicker to count than to subtract.
+        cells = (growth.span[node, 1] - growth.span[node, 0]) * len(data.is_category)
+        if growth.gain[node] < 0 or 2 * cells < growth.histograms.shape[1]:
+            growth.slot_taken[growth.slot[node]] = False
+            growth.slot[node] = 0
+
+
+@kernel
+def _split(data: Binned, growth: Growth, node: int) -> None:
+    left = growth.n_nodes[0]
+    right = left + 1
+    growth.n_nodes[0] += 2
+    growth.gain[node] = -1.0
+    growth.children[node, 0], growth.children[node, 1] = left, right
+    growth.depth[left] = growth.depth[right] = growth.depth[node] + 1
+
+    start, stop = growth.span[node]
+    rows, spare, sides = growth.rows[start:stop], growth.spare_rows, growth.sides[node]
+    column, n_left, n_right = np.uint64(growth.column[node]), np.uint64(0), np.uint64(0)
+    for row in rows:
+        side = np.uint64(sides[data.codes[row, column]])
+        rows[n_left] = spare[n_right] = row
+        n_left += np.uint64(1) - side
+        n_right += side
+    for at in range(n_right):
+        rows[n_left + at] = spare[at]
+    growth.span[left, 0], growth.span[right, 1] = start, stop
+    growth.span[left, 1] = growth.span[right, 0] = start + np.int64(n_left)
+
+    smaller, larger = (left, right) if n_left <= n_right else (right, left)
+    for row in growth.rows[growth.span[smaller, 0] : growth.span[smaller, 1]]:
+        growth.totals[smaller, data.labels[row]] += data.weights[row]
+    for label in range(data.n_classes):
+        growth.totals[larger, label] = growth.totals[node, label] - growth.totals[smaller, label]
+
+    growth.newest[0], growth.newest[1] = smaller, larger
+    growth.subtract[0] = growth.slot[node] >= SCRATCH_SLOTS
+    growth.slot[smaller] = max(_free_slot(growth.slot_taken), 0)
+    growth.slot[larger] = (
+        growth.slot[node] if growth.subtract[0] else max(_free_slot(growth.slot_taken), 1)
+    )
+
+
+@kernel
+def _free_slot(taken: Mask) -> int:
+    """-1 if all are taken, and a scratch slot must serve."""
+    for slot in range(SCRATCH_SLOTS, len(taken)):
+        if not taken[slot]:
+            taken[slot] = True
+            return slot
+    return -1

@@ -1,0 +1,76 @@
+"""The cut that an explanation opens with, chosen without the held-out rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from glasstree.arrays import Floats, Ints
+from glasstree.fit.examples import Examples
+from glasstree.fit.fitting import Limits, fit_tree
+from glasstree.tree.counts import count_classes
+from glasstree.tree.cut import Cut
+from glasstree.tree.pruning import BestCuts
+from glasstree.tree.tree import Tree
+from glasstree.workers import SERIAL, Workers
+
+READABLE_RULES = 30
+_JUDGED_RULES = 256
+_FOLDS = 5
+# Folds are tried until this many rows have judged, and each pilot tree gets this many cells.
+_ENOUGH_JUDGES, _PILOT_CELLS, _FEWEST_PILOT_ROWS = 3_000, 500_000, 4_000
+
+
+def agreement_by_size(tree: Tree, judges: Examples) -> Ints:
+    """How many of the judges the best cut agrees with, for 1, 2, 3, ... rules."""
+    shape = tree.shape
+    columns = judges.gathered(tree.features_used(shape.splits))
+    leaves = tree.route(columns, len(judges), shape.splits)
+    classes = count_classes(shape, leaves, judges.labels, judges.n_classes)
+    cuts = BestCuts(shape, tree.score, _JUDGED_RULES)
+    sizes = cuts.sizes
+    totals = cuts.totals(classes[np.arange(len(shape)), tree.prediction], sizes)
+    return totals[np.searchsorted(sizes, np.arange(1, _JUDGED_RULES + 1), side="right") - 1]
+
+
+def cross_validate(examples: Examples, draw: Floats, limits: Limits, workers: Workers) -> Floats:
+    """Fidelity by size from pilot trees, so that the real tree can have every fitted row.
+
+    `draw` is equal for rows that must stay together, and otherwise random.
+    """
+    most = max(_PILOT_CELLS // max(len(examples.columns), 1), _FEWEST_PILOT_ROWS)
+    kept = np.arange(len(examples))
+    if len(kept) > most:
+        kept = np.flatnonzero(draw <= np.partition(draw, most)[most])
+    fold = np.unique(draw[kept], return_inverse=True)[1] % _FOLDS
+    if not fold.any():
+        return np.arange(_JUDGED_RULES) / _JUDGED_RULES
+    n_folds = min(fold.max() + 1, -(-_ENOUGH_JUDGES * _FOLDS // len(kept)))
+    limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
+
+    def judge(left_out: int) -> Ints:
+        pilot = fit_tree(examples.subset(kept[fold != left_out]), limits, SERIAL)
+        return agreement_by_size(pilot, examples.subset(kept[fold == left_out]))
+
+    agreeing = np.sum(workers.map(judge, range(n_folds)), axis=0)
+    return np.asarray(agreeing / np.count_nonzero(fold < n_folds))
+
+
+def opening_cut(tree: Tree, fidelity: Floats) -> Cut:
+    """`fidelity` is measured on validation rows, for 1, 2, 3, ... rules."""
+    # "About as faithful" shrinks with the disagreement, so an exact tree is shown whole.
+    enough = fidelity.max() - min(0.1 * (1 - fidelity.max()), 0.01)
+    enough = min(enough, fidelity[:READABLE_RULES].max())
+    rules = 1 + int(np.argmax(fidelity >= enough))
+    return _with_every_class(tree, BestCuts(tree.shape, tree.score, rules).at_most(rules))
+
+
+def _with_every_class(tree: Tree, cut: Cut) -> Cut:
+    """Open the way to a rule for each class that the whole tree gives one."""
+    shape = tree.shape
+    wanted = tree.prediction[~shape.splits]
+    while len(lacking := np.setdiff1d(wanted, tree.prediction[cut.rules])):
+        offers = np.flatnonzero((tree.prediction == lacking[0]) & ~cut.visible)
+        added = shape.count_above(shape.splits & ~cut.splitting)[offers]
+        best = int(offers[np.argmax(tree.score[offers] / added)])
+        cut = cut.setting(shape.path(best)[:-1], opened=True)
+    return cut

@@ -1,0 +1,1 @@
+"""Frames and files in; typed columns out."""

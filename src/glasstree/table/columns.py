@@ -1,0 +1,101 @@
+"""One column of any dtype, read as numbers or as categories."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from glasstree.arrays import Array, Floats, Ints, Label
+from glasstree.errors import GlasstreeError
+
+# Dates and durations are held as microseconds, which float64 keeps exactly for 285 years.
+Kind = Literal["number", "boolean", "date", "utc_date", "duration", "category"]
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` holds numbers with NaN for a gap, or positions in `categories` with -1."""
+
+    name: str
+    kind: Kind
+    values: Array
+    categories: tuple[Label, ...] = ()
+
+    def numbers(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Widened a few rows at a time, so that the table is never copied whole."""
+        return np.asarray(self.values[rows], dtype=np.float64)
+
+    def has_gaps(self) -> bool:
+        if self.kind == "category":
+            return bool(self.values.min() < 0)
+        return self.values.dtype.kind == "f" and bool(np.isnan(self.values.min()))
+
+
+def read_column(name: str, cells: "pd.Series[Any]") -> Column:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return category_column(name, cells.cat.codes.to_numpy(), cells.cat.categories.tolist())
+    held = types.infer_dtype(cells, skipna=True)
+    if held == "boolean":
+        return Column(name, "boolean", _numbers(cells))
+    if held in _NUMBERS:
+        return Column(name, "number", _numbers(cells))
+    if held in {"datetime64", "datetime", "date", "period"}:
+        return _date_column(name, cells)
+    if held in {"timedelta64", "timedelta"}:
+        return Column(name, "duration", _microseconds(pd.to_timedelta(cells).to_numpy()))
+    try:
+        codes, values = pd.factorize(cells)
+    except (TypeError, NotImplementedError):
+        # Lists and dicts cannot be hashed, but their text can.
+        codes, values = pd.factorize(cells.astype(object).map(str, na_action="ignore"))
+    return category_column(name, codes, values.tolist())
+
+
+def category_column(name: str, codes: Ints, values: list[Any]) -> Column:
+    labels = tuple(value if type(value) is str else as_label(value) for value in values)
+    return Column(name, "category", codes, labels)
+
+
+def as_label(value: object) -> Label:
+    if isinstance(value, np.number | np.bool_ | np.str_):
+        value = value.item()
+    if isinstance(value, bool | int) or (isinstance(value, float) and np.isfinite(value)):
+        return value
+    return str(value)
+
+
+def label_text(label: Label) -> str:
+    """The text by which labels are matched, so that 1, 1.0 and "1" are one."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def _numbers(cells: "pd.Series[Any]") -> Array:
+    if isinstance(cells.dtype, pd.SparseDtype):
+        return np.asarray(cells)
+    if not isinstance(cells.dtype, np.dtype) or cells.dtype == object:
+        narrow = getattr(cells.dtype, "numpy_dtype", None) == np.float32
+        return cells.to_numpy(dtype=np.float32 if narrow else np.float64, na_value=np.nan)
+    return cells.to_numpy()
+
+
+def _date_column(name: str, cells: "pd.Series[Any]") -> Column:
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells = cells.dt.to_timestamp()
+    present = cells.dropna()
+    zoned = len(present) > 0 and getattr(present.iloc[0], "tzinfo", None) is not None
+    try:
+        instants = pd.to_datetime(cells, utc=True, cache=False).dt.tz_localize(None)
+    except (ValueError, TypeError) as error:
+        raise GlasstreeError(f"The dates in column {name!r} cannot be read: {error}") from error
+    return Column(name, "utc_date" if zoned else "date", _microseconds(instants.to_numpy()))
+
+
+def _microseconds(times: Array) -> Floats:
+    whole = times.astype(f"{times.dtype.kind}8[us]")
+    # Rounding up keeps `time ≤ threshold` exact for times with nanoseconds.
+    ticks = whole.view(np.int64) + (whole < times)
+    return np.where(np.isnat(times), np.nan, ticks)

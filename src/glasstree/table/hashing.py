@@ -1,0 +1,49 @@
+"""Hashes of rows that depend on their values alone: not on dtype, frame library or row order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from glasstree.arrays import Hashes
+from glasstree.table.columns import Column, label_text
+from glasstree.workers import SERIAL, Workers, blocks
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def hash_rows(columns: Sequence[Column], workers: Workers = SERIAL) -> Hashes:
+    texts = [_hash_categories(column) if column.kind == "category" else None for column in columns]
+    hashes = np.zeros(len(columns[0].values), np.uint64)
+
+    def hash_block(rows: slice) -> None:
+        running = hashes[rows]
+        for column, text in zip(columns, texts, strict=True):
+            running ^= _number_bits(column, rows) if text is None else text[column.values[rows]]
+            running ^= running >> np.uint64(32)
+            running *= _ODD
+
+    workers.map(hash_block, blocks(len(hashes)))
+    return hashes
+
+
+def scramble(hashes: Hashes, salt: int | Hashes) -> Hashes:
+    """New, evenly spread hashes for each salt (the finaliser of SplitMix64)."""
+    mixed: Hashes = hashes + (np.atleast_1d(np.asarray(salt, np.uint64)) + np.uint64(1)) * _ODD
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def _number_bits(column: Column, rows: slice) -> Hashes:
+    # Zero and NaN each have several bit patterns.
+    numbers = column.numbers(rows) + 0.0
+    numbers[np.isnan(numbers)] = np.nan
+    return numbers.view(np.uint64)
+
+
+def _hash_categories(column: Column) -> Hashes:
+    texts = np.array([label_text(label) for label in column.categories], dtype=object)
+    gap = np.array([np.nan]).view(np.uint64)
+    return np.concatenate([pd.util.hash_array(texts, categorize=False), gap])

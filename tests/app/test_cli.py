@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+from support import DATA, awkward, command, numbers
+
+import glasstree
+from glasstree.app.examples import read_example
+from glasstree.app.kinds import ModelKind
+from glasstree.app.tasks import Task, run_task
+from glasstree.pipeline.progress import silent
+
+PENGUINS = DATA / "penguins.csv"
+TRAIN = ["--train", "lda", "--target", "species"]
+
+
+def test_the_demo_writes_its_page(tmp_path):
+    result = command("demo", "-o", tmp_path / "demo.html")
+    assert result.returncode == 0, result.stderr
+    assert "rules match the model" in result.stdout
+    assert "Adult census" in (tmp_path / "demo.html").read_text(encoding="utf-8")
+
+
+def test_json_is_the_same_on_every_run_and_equals_the_saved_file(tmp_path):
+    words = ["explain", PENGUINS, *TRAIN, "--rules", 4, "--json", "-o", tmp_path / "ex.json"]
+    first, second = command(*words), command(*words)
+    assert first.stdout == second.stdout
+    printed, saved = json.loads(first.stdout), glasstree.load(tmp_path / "ex.json")
+    assert (printed["fidelity"], printed["n_rules"]) == (saved.fidelity, 4)
+    assert [rule["rule"] for rule in printed["rules"]] == saved.rules()["rule"].tolist()
+
+
+@pytest.mark.parametrize("kind", ModelKind)
+def test_each_kind_trains_on_half_the_rows_and_explains_the_rest(kind):
+    task = Task(read_example("penguins"), "penguins", kind, target="species")
+    ex, _ = run_task(task, silent)
+    assert 140 < ex.rules()["rows"].sum() < 204
+    assert ex.fidelity > 0.85
+
+
+def test_a_column_that_repeats_the_predictions_is_named():
+    X = numbers().assign(score=lambda X: 1 / (1 + np.exp(-X.sum(axis=1))))
+    X["said"] = np.where(X["score"] > 0.5, "yes", "no")
+    X["truth"] = X["said"].mask(X.index % 7 == 0, "no")
+    _, notices = run_task(Task(X, "scores", predictions="said"), silent)
+    assert [notice.split()[1] for notice in notices] == ["'score'", "'truth'"]
+    mended = Task(X, "scores", predictions="said", target="truth", drop=["score"])
+    assert run_task(mended, silent)[1] == []
+
+
+def test_users_text_stays_text_in_the_terminal(tmp_path):
+    answers, X = awkward()
+    X.add_prefix("\x1b[2J").assign(said=answers).to_csv(tmp_path / "odd.csv", index=False)
+    printed = command("explain", tmp_path / "odd.csv", "--predictions", "said").stdout
+    assert "\x1b" not in printed
+    assert "[red]" in printed
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["absent.csv", *TRAIN], "No such file"),
+        ([PENGUINS, "--train", "lda", "--target", "specie"], "Did you mean 'species'?"),
+        ([PENGUINS, "--train", "lda"], "--train needs --target"),
+        ([PENGUINS, "--train", "forest"], "'forest' is not one of"),
+        ([PENGUINS, "--train", "lda", "--target", "bill_depth_mm"], "not regressors"),
+        ([PENGUINS, "--predictions", "sex"], "missing"),
+        ([PENGUINS], "Name the model"),
+        ([PENGUINS, *TRAIN, "--holdout", "2"], "holdout must be less than 1"),
+        ([PENGUINS, *TRAIN, "-o", "page.docx"], "must end in"),
+        ([PENGUINS, *TRAIN, "-o", "absent/page.html"], "no folder"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_the_output_alone(words, cause, tmp_path):
+    (tmp_path / "old.html").write_text("old")
+    result = command("explain", *words, "-o", "old.html", cwd=tmp_path)
+    assert result.returncode == 2
+    assert not result.stdout
+    assert cause in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+    assert (tmp_path / "old.html").read_text() == "old"

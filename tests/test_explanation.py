@@ -1,0 +1,97 @@
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+from support import PAPER, numbers
+
+import glasstree
+
+
+def test_every_cut_is_taken_from_the_whole_tree(ex):
+    small = ex.prune(rules=2)
+    assert (small.n_rules, small.n_nodes) == (2, 3)
+    assert small.prune(rules=12).rules().equals(ex.prune(rules=12).rules())
+    assert small.prune(rules=10**6).n_rules == ex.whole().n_rules
+    assert small.prune(depth=3).rules()["depth"].max() == 3
+    assert small.prune(depth=0).n_rules == 1
+
+
+def test_the_curve_holds_the_fidelity_of_each_best_cut(ex):
+    curve = ex.curve()
+    assert curve["rules"].iloc[[0, -1]].tolist() == [1, ex.whole().n_rules]
+    for point in curve.iloc[::9].itertuples():
+        assert ex.prune(rules=point.rules).fidelity == point.fidelity
+
+
+def test_pruning_to_a_fidelity_gives_the_smallest_cut_that_reaches_it(ex):
+    cut = ex.prune(fidelity=0.93)
+    assert cut.fidelity >= 0.93 > ex.curve().query("rules < @cut.n_rules")["fidelity"].max()
+    with pytest.raises(glasstree.GlasstreeError, match=r"best within reach is 0\.9"):
+        ex.prune(fidelity=1)
+
+
+def test_folding_and_opening_undo_each_other_and_change_nothing_in_place(ex):
+    before = ex.rules()
+    assert ex.collapse(0).n_rules == 1
+    assert ex.collapse(0).expand(0).rules().equals(before)
+    assert ex.prune(rules=1).expand(0).n_rules == 2
+    assert ex.rules().equals(before)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        ex._cut = None
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda ex: ex.prune(),
+        lambda ex: ex.prune(rules=3, depth=2),
+        lambda ex: ex.prune(rules=0),
+        lambda ex: ex.prune(rules=2.5),
+        lambda ex: ex.prune(fidelity=90),
+        lambda ex: ex.collapse(-1),
+        lambda ex: ex.expand(10**6),
+    ],
+)
+def test_a_cut_that_makes_no_sense_is_refused(ex, call):
+    with pytest.raises(glasstree.GlasstreeError):
+        call(ex)
+
+
+def test_importance_and_presence_equal_scikit_learns_on_the_same_tree():
+    X = (numbers() * 5).round()
+    answers = X["x0"] + X["x1"] / 2 + X["x2"] / 4 > 1
+    features = glasstree.explain(answers, X, **PAPER).prune(depth=3).features().set_index("feature")
+    cart = DecisionTreeClassifier(max_depth=3).fit(X, answers)
+    splits = np.bincount(cart.tree_.feature[cart.tree_.feature >= 0], minlength=4)
+    assert features.loc[X.columns, "importance"].tolist() == pytest.approx(
+        100 * cart.feature_importances_
+    )
+    assert features.loc[X.columns, "presence"].tolist() == pytest.approx(splits / splits.sum())
+
+
+def test_true_labels_add_the_models_accuracy_and_nothing_else(ex, adult):
+    model, X, y = adult
+    rules = ex.rules()
+    pd.testing.assert_frame_equal(
+        rules.drop(columns="model_accuracy"), glasstree.explain(model, X, threads=1).rules()
+    )
+    right = (rules["model_accuracy"] * rules["rows"]).sum()
+    assert right == pytest.approx((model.predict(X) == y).sum())
+
+
+def test_print_gives_the_headline_and_every_rule(ex):
+    text = " ".join(str(ex).split())
+    assert text.startswith(f"{ex.n_rules} rules match the model on {ex.fidelity:.1%} of ")
+    assert all(rule in text for rule in ex.rules()["rule"])
+
+
+def test_show_opens_the_page_from_a_private_file(ex, monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    path = ex.show()
+    assert opened == [path.as_uri()]
+    assert path.read_text(encoding="utf-8") == ex.to_html()
+    assert path.stat().st_mode & 0o077 == 0
+    path.unlink()

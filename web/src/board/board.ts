@@ -1,0 +1,95 @@
+// The tree and the rule table as one scrolling picture.
+import { computed, effect, signal, untracked } from "@preact/signals-core";
+import { button, html, set } from "../dom.ts";
+import { count } from "../format.ts";
+import type { State } from "../model/state.ts";
+import { branches } from "./branches.ts";
+import { listen } from "./gestures.ts";
+import { columnWidths, type Layout, layOut } from "./layout.ts";
+import { light } from "./lighting.ts";
+import { minimap } from "./minimap.ts";
+import { table } from "./table.ts";
+import { tooltip } from "./tooltip.ts";
+
+const HEADS = 78, OVERSCAN = 200;
+// Up to this many rules all are drawn, so that the browser's own search finds them.
+const DRAWN_WHOLE = 64;
+
+/** The part of the board to draw, and the node that has the keyboard's place. */
+export interface Frame {
+  layout: Layout;
+  top: number;
+  bottom: number;
+  left: number;
+  right: number;
+  cursor: number;
+}
+
+export function board(state: State): HTMLElement {
+  const panels = [branches(state), table(state)];
+  const sheet = html("div", { class: "sheet" }, ...panels.map(({ element }) => element));
+  const scroller = html("div", { class: "scroller", style: `--heads:${HEADS}px` }, sheet);
+  const nothing = html("p", { class: "nothing" }, "No rule in this cut matches.");
+  const sideways = () => scroller.scrollBy({ left: width.value / 2, behavior: "smooth" });
+  const more = button({ class: "plain more", tabindex: -1 }, sideways);
+  const map = minimap(state.tree, scroller), tip = tooltip();
+
+  const width = signal(innerWidth), height = signal(innerHeight);
+  const scrolled = signal({ top: 0, left: 0 });
+  const cursor = signal(0), drawn = signal<HTMLElement[]>([]);
+  const widths = columnWidths(state.tree);
+  const layout = computed(() => layOut(state, widths, width.value));
+
+  const measure = () => scrolled.value = { top: scroller.scrollTop, left: scroller.scrollLeft };
+  scroller.addEventListener("scroll", measure, { passive: true });
+  new ResizeObserver(() => {
+    if (!scroller.clientWidth) return;
+    width.value = scroller.clientWidth;
+    height.value = scroller.clientHeight;
+  }).observe(scroller);
+
+  effect(() => {
+    const now = layout.value, seen = height.value - HEADS;
+    // A shorter cut pulls the scroll position back, but only after this frame is drawn.
+    const top = Math.max(Math.min(scrolled.value.top, now.height - seen), 0);
+    const left = Math.min(scrolled.value.left - now.treeWidth, now.tableWidth - width.value);
+    const reach = now.rules.length > DRAWN_WHOLE ? OVERSCAN : Infinity;
+    const frame = {
+      layout: now,
+      top: top - reach,
+      bottom: top + seen + reach,
+      left: left - reach,
+      right: left + width.value + reach,
+      cursor: cursor.value,
+    };
+    set(sheet, { style: `height:${HEADS + now.height}px`, "data-reading": now.reading });
+    const beyond = now.columns.filter((at) => at.left + at.width - 8 > left + width.value).length;
+    more.hidden = !beyond;
+    more.textContent = `${count(beyond, "more feature")} →`;
+    nothing.hidden = now.rules.length > 0;
+    drawn.value = untracked(() => panels.flatMap(({ draw }) => draw(frame)));
+    map.draw(now, top, seen);
+  });
+  effect(() => light(state, drawn.value));
+
+  /** Scroll just far enough to show a node or its rule. */
+  function reveal(id: number): void {
+    const { places, rules, rowHeight } = layout.peek();
+    if (!places.has(id) && !rules.includes(id)) return;
+    const y = places.get(id)?.y ?? (rules.indexOf(id) + 0.5) * rowHeight;
+    const lowest = y + rowHeight - (scroller.clientHeight - HEADS);
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), y - rowHeight);
+    measure();
+  }
+  listen(state, scroller, tip, (id, kind) => {
+    reveal(cursor.value = id);
+    sheet.querySelector<HTMLElement>(`[data-testid=${kind}][data-node="${id}"]`)
+      ?.focus({ preventScroll: true });
+  });
+  // A node that was just folded or opened stays in sight, however much appears or goes above it.
+  scroller.addEventListener("click", (event) => {
+    const node = (event.target as Element).closest<HTMLElement>("[data-node]")?.dataset.node;
+    if (node) reveal(cursor.value = Number(node));
+  });
+  return html("div", { class: "board" }, scroller, map.element, nothing, more, tip.element);
+}

@@ -1,0 +1,109 @@
+// Panel B: the tree, as pies joined by edges.
+// @ts-types="@types/d3-shape"
+import { arc, pie } from "d3-shape";
+import { classColor } from "../colors.ts";
+import { html, keyed, set, svg, wrappable } from "../dom.ts";
+import { count, percent } from "../format.ts";
+import { pill, slices } from "../marks.ts";
+import type { State } from "../model/state.ts";
+import type { Tree } from "../model/tree.ts";
+import type { Frame } from "./board.ts";
+import { LARGEST_RADIUS, type Place, radius } from "./layout.ts";
+
+const WIDEST_EDGE = 15;
+
+export function branches(state: State) {
+  const { tree } = state;
+  const edgeLayer = svg("svg", { class: "edges", "aria-hidden": true });
+  const nodeLayer = html("div", { role: "group", "aria-label": "Tree" });
+  const body = html("div", { class: "body" }, edgeLayer, nodeLayer);
+  const hint = html(
+    "p",
+    {},
+    "Upper branch: yes. Lower branch: no.",
+    html("br"),
+    "Click a node to fold or open it.",
+  );
+  const element = html("div", { class: "tree" }, html("div", { class: "heads" }, hint), body);
+  const showEdges = keyed(edgeLayer, (id) => edge(tree, id));
+  const showNodes = keyed(nodeLayer, (id) => node(tree, id));
+
+  function draw({ layout, top, bottom, cursor }: Frame): HTMLElement[] {
+    const { places } = layout;
+    element.style.width = `${layout.treeWidth}px`;
+    hint.hidden = places.size < 3;
+    set(edgeLayer, { width: layout.treeWidth, height: layout.height });
+    const inView = (a: Place, b = a) => Math.max(a.y, b.y) >= top && Math.min(a.y, b.y) <= bottom;
+    const ids = [...places.keys()];
+
+    const above = (id: number) => places.get(tree.parent[id])!;
+    const edges = showEdges(ids.filter((id) => id && inView(places.get(id)!, above(id))));
+    for (const [id, path] of edges) set(path, { d: elbow(above(id), places.get(id)!) });
+
+    const tabStop = places.has(cursor) ? cursor : 0;
+    const nodes = showNodes(
+      ids.filter((id) => id === tabStop || inView(places.get(id)!)).sort((a, b) => a - b),
+    );
+    for (const [id, shown] of nodes) {
+      const { x, y } = places.get(id)!, opened = state.opened.peek().has(id);
+      const room = layout.leafX - LARGEST_RADIUS - x - radius(tree, id) - 6;
+      set(shown, {
+        style: `translate:${x}px ${y}px;--radius:${radius(tree, id)}px;--room:${room}px`,
+        tabindex: id === tabStop ? 0 : -1,
+        "data-leaf": !opened,
+        "aria-expanded": tree.nodes[id].split ? opened : null,
+      });
+    }
+    return [...edges.values(), ...nodes.values()] as HTMLElement[];
+  }
+  return { element, draw };
+}
+
+function edge(tree: Tree, id: number): SVGElement {
+  return svg("path", {
+    "data-edge": id,
+    stroke: classColor(tree.nodes[id].says),
+    "stroke-width": Math.max(WIDEST_EDGE * tree.rows[id] / tree.rows[0], 1),
+  });
+}
+
+function elbow(from: Place, to: Place): string {
+  const bend = Math.min(18, to.x - from.x);
+  const turn = to.y - Math.sign(to.y - from.y) * bend;
+  return `M${from.x},${from.y}V${turn}Q${from.x},${to.y} ${from.x + bend},${to.y}H${to.x}`;
+}
+
+function node(tree: Tree, id: number): HTMLElement {
+  const { split, says } = tree.nodes[id];
+  const parts = slices(tree, id), size = radius(tree, id);
+  const wedges = pie<{ share: number }>().value(({ share }) => share).sort(null)(parts).map((
+    { startAngle, endAngle },
+    at,
+  ) =>
+    svg("path", {
+      d: arc()({ startAngle, endAngle, innerRadius: 0, outerRadius: size }),
+      style: `fill:${parts[at].color}`,
+    })
+  );
+  const figures = `${count(tree.rows[id], "row")} · fidelity ${percent(tree.fidelity(id))}`;
+  const rule = tree.nodes[id].condition?.clause ?? "All rows";
+  return html(
+    "button",
+    {
+      type: "button",
+      class: "node",
+      "data-testid": "node",
+      "data-node": id,
+      "aria-label": `${rule}: says ${tree.answer(id)}, ${figures}`,
+    },
+    svg(
+      "svg",
+      { class: "pie", viewBox: `${-size} ${-size} ${2 * size} ${2 * size}`, "aria-hidden": true },
+      !wedges.length && svg("circle", { class: "empty", r: size }),
+      ...wedges,
+    ),
+    split &&
+      html("span", { class: "question" }, ...wrappable(split.question.replace("≤ ", "≤\u00a0"))),
+    html("span", { class: "answer" }, pill(tree, says), figures),
+  );
+}

@@ -1,0 +1,41 @@
+// All the rules at once, beside a board that is too long for the screen. Drag it to move.
+import { classColor } from "../colors.ts";
+import { html, largest } from "../dom.ts";
+import type { Tree } from "../model/tree.ts";
+import type { Layout } from "./layout.ts";
+
+const WIDTH = 40, HEIGHT = 1000, FEWEST_RULES = 48;
+
+export function minimap(tree: Tree, scroller: HTMLElement) {
+  const canvas = html("canvas", { width: WIDTH, height: HEIGHT });
+  const lens = html("i");
+  const element = html("div", { class: "minimap", "aria-hidden": true }, canvas, lens);
+  let drawn: Layout | undefined;
+
+  function draw(layout: Layout, top: number, height: number): void {
+    element.hidden = layout.rules.length < FEWEST_RULES;
+    lens.style.top = `${100 * top / layout.height}%`;
+    lens.style.height = `${100 * height / layout.height}%`;
+    if (layout === drawn) return;
+    const { rules } = drawn = layout;
+    const pen = canvas.getContext("2d")!, step = HEIGHT / rules.length;
+    const most = largest(rules.map((id) => tree.rows[id])) || 1;
+    pen.clearRect(0, 0, WIDTH, HEIGHT);
+    rules.forEach((id, at) => {
+      pen.fillStyle = classColor(tree.nodes[id].says);
+      const length = 4 + (WIDTH - 4) * Math.sqrt(tree.rows[id] / most);
+      pen.fillRect(0, at * step, length, Math.max(step * 0.8, 1));
+    });
+  }
+
+  function follow(event: PointerEvent): void {
+    if (event.type === "pointerdown") element.setPointerCapture(event.pointerId);
+    if (!element.hasPointerCapture(event.pointerId)) return;
+    const { top, height } = element.getBoundingClientRect();
+    const along = (event.clientY - top) / height;
+    scroller.scrollTop = along * scroller.scrollHeight - scroller.clientHeight / 2;
+  }
+  element.addEventListener("pointerdown", follow);
+  element.addEventListener("pointermove", follow);
+  return { element, draw };
+}

@@ -1,0 +1,118 @@
+// Panel C: a row for each rule and a column for each feature.
+import { classColor } from "../colors.ts";
+import { type Child, fill, html, keyed, set, wrappable } from "../dom.ts";
+import { count, percent, portion } from "../format.ts";
+import { meter, pill, sentence } from "../marks.ts";
+import type { FeatureUse } from "../model/cut.ts";
+import type { State } from "../model/state.ts";
+import type { Frame } from "./board.ts";
+import { conditionCell, fidelityCell, rowsCell } from "./cells.ts";
+import type { Layout } from "./layout.ts";
+
+export function table(state: State) {
+  const { tree, summary } = state;
+  const titles = ["Says", "Rows", summary.heldout ? "Held-out fidelity" : "Fitted fidelity"];
+  const lead = html("div", { class: "lead" }, ...titles.map((title) => head({}, title)));
+  const featureHeads = html("div");
+  const words = head({ class: "words" }, "Rule");
+  const heads = html("div", { class: "heads", role: "row" }, lead, featureHeads, words);
+  const body = html("div", { class: "body", role: "rowgroup" });
+  const element = html("div", { class: "table", role: "grid", "aria-label": "Rules" }, heads, body);
+  const showHeads = keyed(
+    featureHeads,
+    (feature) => head({ class: "column", "data-feature": feature }),
+  );
+  const showRules = keyed(body, (id) => rule(state, id));
+  // A row's cells are drawn again only when the reading changes, and else just moved.
+  const drawnAs = new WeakMap<Element, Layout["reading"]>();
+
+  function draw({ layout, top, bottom, left, right, cursor }: Frame): HTMLElement[] {
+    const { rules, rowHeight, reading } = layout;
+    const leadColumns = layout.leadWidths.map((width) => `${width}px`).join(" ");
+    set(element, {
+      style: `width:${layout.tableWidth}px;--lead:${leadColumns};--row:${rowHeight}px`,
+      "aria-rowcount": rules.length + 1,
+    });
+    const columns = new Map(
+      layout.columns.map((column, at) => [column.feature, { ...column, at }]),
+    );
+    const placed = (cell: Element, feature: number) => {
+      const { left, width, at } = columns.get(feature)!;
+      return set(cell, { style: `left:${left}px;width:${width}px`, "aria-colindex": at + 4 });
+    };
+
+    const inView = layout.columns.filter((at) => at.left + at.width >= left && at.left <= right);
+    const shownHeads = showHeads(inView.map(({ feature }) => feature));
+    for (const [feature, cell] of shownHeads) {
+      const use = state.cut.peek().features[columns.get(feature)!.at];
+      fill(placed(cell, feature), ...featureHead(summary.features[feature].name, use));
+    }
+
+    const place = new Map(rules.map((id, at) => [id, at]));
+    const tabStop = place.has(cursor) ? cursor : rules[0];
+    const shown = showRules(
+      reading === "tree"
+        ? []
+        : rules.filter((id, at) =>
+          id === tabStop || ((at + 1) * rowHeight >= top && at * rowHeight <= bottom)
+        ),
+    );
+    for (const [id, row] of shown) {
+      const at = place.get(id)!;
+      row.style.translate = `0 ${at * rowHeight}px`;
+      set(row, { tabindex: id === tabStop ? 0 : -1, "aria-rowindex": at + 2, "data-odd": at % 2 });
+      if (drawnAs.get(row) !== reading) fill(row, row.firstChild, ...cells(state, id, reading));
+      drawnAs.set(row, reading);
+      for (const cell of row.querySelectorAll<HTMLElement>(".column")) {
+        placed(cell, Number(cell.dataset.feature));
+      }
+    }
+    return [...shownHeads.values(), ...shown.values()];
+  }
+
+  function cells({ summary }: State, id: number, reading: Layout["reading"]): HTMLElement[] {
+    if (reading === "sentences") {
+      const text = html("p", { class: "sentence" }, ...sentence(tree, id));
+      return [html("div", { class: "words", role: "gridcell" }, text)];
+    }
+    return [...tree.conditions(id)]
+      .map(([at, condition]) => conditionCell(at, summary.features[at], condition));
+  }
+  return { element, draw };
+}
+
+function head(attributes: Record<string, string | number>, ...children: Child[]): HTMLElement {
+  return html("div", { role: "columnheader", ...attributes }, ...children);
+}
+
+function featureHead(name: string, { importance, presence }: FeatureUse): HTMLElement[] {
+  return [
+    html("b", {}, ...wrappable(name)),
+    html("span", {}, meter(importance), `${portion(importance)} importance`),
+    html("span", {}, meter(presence), `${portion(presence)} presence`),
+  ];
+}
+
+function rule({ tree }: State, id: number): HTMLElement {
+  const clauses = [...tree.conditions(id).values()].map(({ clause }) => clause);
+  const figures = `${count(tree.rows[id], "row")}, fidelity ${percent(tree.fidelity(id))}`;
+  const { says } = tree.nodes[id];
+  return html(
+    "div",
+    {
+      class: "rule",
+      role: "row",
+      "data-testid": "rule",
+      "data-node": id,
+      "aria-label": `${clauses.join(" and ") || "always"}: says ${tree.answer(id)}, ${figures}`,
+      style: `--class:${classColor(says)}`,
+    },
+    html(
+      "div",
+      { class: "lead" },
+      html("div", { class: "says", role: "gridcell" }, pill(tree, says)),
+      rowsCell(tree, id),
+      fidelityCell(tree, id),
+    ),
+  );
+}

@@ -1,0 +1,68 @@
+import { type Child, clamp, fill, html } from "../dom.ts";
+import { count, percent, portion } from "../format.ts";
+import { pill, swatch, trust } from "../marks.ts";
+import type { State } from "../model/state.ts";
+
+const LISTED_CLASSES = 5;
+
+export function tooltip() {
+  const element = html("div", { class: "tooltip", role: "tooltip", hidden: true });
+  function show(x: number, y: number, content: Child[]): void {
+    fill(element, ...content).hidden = false;
+    const { offsetWidth: width, offsetHeight: height } = element;
+    element.style.left = `${clamp(x + 16, 4, innerWidth - width - 8)}px`;
+    element.style.top = `${
+      Math.max(y + 26 + height > innerHeight ? y - height - 26 : y + 26, 4)
+    }px`;
+  }
+  return { element, show, hide: () => void (element.hidden = true) };
+}
+
+export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
+  const { tree, summary: { classes, features } } = state;
+  const { mix, says, split } = tree.nodes[id], opened = state.opened.value.has(id);
+  const conditions = [...tree.conditions(id)];
+  const clauses = conditions.map(([, { clause }]) => html("li", {}, clause));
+  const unsaid = conditions.filter(([at, { gaps }]) => gaps && !features[at].hasGaps);
+  const answers = mix.toSorted((a, b) => b[1] - a[1]).slice(0, LISTED_CLASSES).map((
+    [label, rows],
+  ) => html("span", {}, swatch(label), `${classes[label].name} ${count(rows)}`));
+  const rest = mix.length - answers.length;
+  const rows = `${count(tree.rows[id], "row")} · ${portion(tree.rows[id] / tree.rows[0])}`;
+  return [
+    html(
+      "div",
+      { class: "top" },
+      pill(tree, says),
+      html("b", {}, rows),
+      html("small", {}, `node ${id}`),
+    ),
+    html("ul", {}, ...clauses, !clauses.length && html("li", {}, "All rows")),
+    html("p", {}, trust(tree, id)),
+    html("p", { class: "answers" }, ...answers, rest > 0 && `and ${rest} more`),
+    unsaid.length > 0 &&
+    html(
+      "small",
+      {},
+      `Also takes a missing ${unsaid.map(([at]) => features[at].name).join(", ")}.`,
+    ),
+    inTree && opened && html("p", {}, "Asks next: ", html("b", {}, split!.question)),
+    inTree && split && html("small", {}, opened ? "Click to fold." : "Click to open."),
+  ];
+}
+
+export function aboutFeature(state: State, at: number): Child[] {
+  const { name, endLabels, categories } = state.summary.features[at];
+  const use = state.cut.value.features.find(({ feature }) => feature === at)!;
+  return [
+    html("b", {}, name),
+    html(
+      "p",
+      {},
+      `Importance ${percent(use.importance, 1)}: its share of what these rules explain.`,
+    ),
+    html("p", {}, `Presence ${percent(use.presence, 1)}: its share of the tree's questions.`),
+    endLabels && html("small", {}, `The histogram runs from ${endLabels[0]} to ${endLabels[1]}.`),
+    categories && html("small", {}, `It has ${count(categories.length, "named value")}.`),
+  ];
+}

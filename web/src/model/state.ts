@@ -1,0 +1,100 @@
+import { batch, computed, signal } from "@preact/signals-core";
+import type { Summary } from "../summary.ts";
+import { makeCut } from "./cut.ts";
+import { Tree } from "./tree.ts";
+
+export type Reading = "ranges" | "sentences" | "tree";
+export type Order = "tree" | "rows" | "fidelity" | "weakest";
+
+/** Everything that the reader can change. Panels read these signals and never each other. */
+export class State {
+  readonly tree: Tree;
+  readonly opened = signal<ReadonlySet<number>>(new Set());
+  readonly history = signal<ReadonlySet<number>[]>([]);
+  readonly cut = computed(() => makeCut(this.tree, this.opened.value));
+
+  readonly reading = signal<Reading>("ranges");
+  readonly order = signal<Order>("tree");
+  readonly onlyClass = signal<number | null>(null);
+  readonly onlyFeature = signal<number | null>(null);
+  readonly search = signal("");
+
+  readonly hoveredNode = signal<number | null>(null);
+  readonly hoveredFeature = signal<number | null>(null);
+  readonly selected = signal<number | null>(null);
+
+  /** Whether the rules are filtered or sorted, so that the tree cannot run beside them. */
+  readonly rearranged = computed(() =>
+    this.order.value !== "tree" || this.onlyClass.value !== null ||
+    this.onlyFeature.value !== null || this.search.value.trim() !== ""
+  );
+
+  /** The rules that the table lists, in its order. */
+  readonly listed = computed(() => {
+    const { rules } = this.cut.value;
+    if (!this.rearranged.value) return rules;
+    const { tree } = this;
+    const rank = {
+      tree: (id: number) => id,
+      rows: (id: number) => -tree.rows[id],
+      fidelity: (id: number) => tree.nodes[id].scored ? -tree.fidelity(id) : 2,
+      weakest: (id: number) => tree.nodes[id].scored ? tree.fidelity(id) : 2,
+    }[this.order.value];
+    return rules.filter((id) => this.#passes(id))
+      .sort((a, b) => rank(a) - rank(b) || tree.rows[b] - tree.rows[a]);
+  });
+
+  constructor(readonly summary: Summary) {
+    this.tree = new Tree(summary);
+    this.opened.value = new Set(summary.opened);
+  }
+
+  /** `amend` joins this change to the last one, so that one undo takes back a whole drag. */
+  open(opened: ReadonlySet<number>, amend = false): void {
+    batch(() => {
+      if (!amend) this.history.value = [...this.history.value.slice(-199), this.opened.value];
+      this.opened.value = opened;
+      for (const marked of [this.selected, this.hoveredNode]) {
+        if (marked.value !== null && !this.cut.value.nodes.includes(marked.value)) {
+          marked.value = null;
+        }
+      }
+    });
+  }
+
+  toggle(id: number): void {
+    if (!this.tree.nodes[id].split) return this.select(id);
+    const opened = new Set(this.opened.value);
+    if (!opened.delete(id)) opened.add(id);
+    this.open(opened);
+  }
+
+  select(id: number): void {
+    this.selected.value = this.selected.value === id ? null : id;
+  }
+
+  undo(): void {
+    const last = this.history.value.at(-1);
+    if (!last) return;
+    this.history.value = this.history.value.slice(0, -1);
+    this.open(last, true);
+  }
+
+  showAll(): void {
+    batch(() => {
+      this.order.value = "tree";
+      this.onlyClass.value = this.onlyFeature.value = null;
+      this.search.value = "";
+    });
+  }
+
+  #passes(id: number): boolean {
+    const conditions = this.tree.conditions(id);
+    const label = this.onlyClass.value, feature = this.onlyFeature.value;
+    if (label !== null && this.tree.nodes[id].says !== label) return false;
+    if (feature !== null && !conditions.has(feature)) return false;
+    const clauses = [...conditions.values()].flatMap(({ clause, spoken }) => [clause, spoken]);
+    const text = [this.tree.answer(id), ...clauses].join(" ").toLowerCase();
+    return this.search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  }
+}

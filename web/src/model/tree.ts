@@ -1,0 +1,56 @@
+import { sum } from "../dom.ts";
+import { type Condition, inRuns, type Summary, type TreeNode } from "../summary.ts";
+
+/** The whole tree, with the look-ups that every panel needs. */
+export class Tree {
+  readonly nodes: TreeNode[];
+  readonly rows: number[];
+  readonly parent: number[] = [-1];
+  readonly depth: number[] = [0];
+
+  constructor(readonly summary: Summary) {
+    this.nodes = summary.nodes;
+    this.rows = this.nodes.map((node) => sum(node.mix.map(([, rows]) => rows)));
+    this.nodes.forEach((_, id) => {
+      for (const child of this.children(id)) {
+        this.parent[child] = id;
+        this.depth[child] = this.depth[id] + 1;
+      }
+    });
+  }
+
+  children(id: number): number[] {
+    const { split } = this.nodes[id];
+    return split ? [id + 1, split.right] : [];
+  }
+
+  /** The nodes from the root down to `id`. */
+  path(id: number): number[] {
+    const path = [];
+    for (let at = id; at >= 0; at = this.parent[at]) path.push(at);
+    return path.reverse();
+  }
+
+  /** A node's rule, by feature. A lower condition on a feature includes those above it. */
+  conditions(id: number): Map<number, Condition> {
+    const steps = this.path(id).slice(1);
+    return new Map(
+      steps.map((at) => [this.nodes[this.parent[at]].split!.feature, this.nodes[at].condition!]),
+    );
+  }
+
+  fidelity(id: number): number {
+    return this.nodes[id].agreeing / this.nodes[id].scored;
+  }
+
+  answer(id: number): string {
+    return this.summary.classes[this.nodes[id].says].name;
+  }
+
+  /** The nodes that are open in the best cut at one place along the curve. */
+  bestCut(place: number): Set<number> {
+    const opened = new Set<number>();
+    this.nodes.forEach(({ flips }, id) => flips && inRuns(flips, place) && opened.add(id));
+    return opened;
+  }
+}

@@ -1,0 +1,36 @@
+// The selected rule in full, and the record of the run.
+import { effect } from "@preact/signals-core";
+import { button, fill, html } from "../dom.ts";
+import { count } from "../format.ts";
+import { sentence, trust } from "../marks.ts";
+import type { State } from "../model/state.ts";
+
+export function footer(state: State): HTMLElement {
+  const { summary: { about }, tree } = state;
+  const chosen = html("div", { class: "chosen", role: "status" });
+  effect(() => {
+    const id = state.selected.value;
+    if (id === null) return void fill(chosen);
+    fill(
+      chosen,
+      html("p", { class: "sentence" }, ...sentence(tree, id)),
+      html("p", {}, `Node ${id} · ${count(tree.rows[id], "row")}. ${trust(tree, id)}`),
+      button({ class: "plain" }, () => state.selected.value = null, "Close"),
+    );
+  });
+  const settings = Object.entries(about.settings)
+    .map(([name, value]) => `${name}=${value ?? "none"}`).join(", ");
+  const record = html(
+    "details",
+    { class: "record" },
+    html("summary", {}, "About this run"),
+    `Made by glasstree ${about.version} from the table with fingerprint ${about.fingerprint}. ` +
+      `Settings: ${settings}. ${about.unseenGaps}`,
+  );
+  return html(
+    "footer",
+    {},
+    chosen,
+    html("div", { class: "remarks" }, about.remarks.join(" "), record),
+  );
+}

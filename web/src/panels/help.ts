@@ -1,0 +1,46 @@
+import { button, html } from "../dom.ts";
+import type { State } from "../model/state.ts";
+
+export function helpDialog({ summary }: State): HTMLDialogElement {
+  const tested = summary.heldout
+    ? "It is measured on held-out rows, which were kept aside while the rules were made. " +
+      "The grey line is the range in which the true figure very likely lies: " +
+      "a long line means that few rows tested the rule, so be careful with it."
+    : "Here it is measured on the very rows that the rules were made from, " +
+      "so expect it to be lower on new rows.";
+  const topics = {
+    "What this is": "A model is a program that sorts cases into classes. Its workings are hard " +
+      "to read, so these rules were made to imitate its answers. They describe the model, right " +
+      "or wrong, and do not show what causes what.",
+    "A rule":
+      "Each line of the table is one rule, and every case falls in exactly one. If a case " +
+      "meets all the conditions on a line, the rule gives the answer under “Says”. A blank cell " +
+      "sets no condition. Choose Sentences to read the rules in words.",
+    "How far to trust it": "Fidelity is how often the model really gives the rule's answer. " +
+      tested,
+    "The tree": "Start at the leftmost circle. Go up if its statement is true of your case and " +
+      "down if not, until you reach a rule. Bigger circles and wider lines hold more cases, and " +
+      "the slices are the model's answers for them. Click a circle to fold it, or a ＋ to open it.",
+    "Fewer rules or more": "More rules imitate the model better and take longer to read. " +
+      "Drag along the curve to choose.",
+    "Columns": "Importance is a column's share of what the rules explain. Presence is its share " +
+      "of the tree's questions. “(other)” stands for values too rare to name, or never seen. " +
+      summary.about.unseenGaps,
+    "Keys": "Tab moves between panels and the arrow keys within one. Enter folds a node or " +
+      "selects a rule, Escape lets go, and Ctrl+Z undoes.",
+  };
+  const dialog: HTMLDialogElement = html(
+    "dialog",
+    { class: "help", "aria-label": "How to read this" },
+    html(
+      "div",
+      { class: "dialog-head" },
+      html("h2", {}, "How to read this"),
+      button({ class: "plain" }, () => dialog.close(), "Close"),
+    ),
+    ...Object.entries(topics).flatMap((
+      [title, text],
+    ) => [html("h3", {}, title), html("p", {}, text)]),
+  );
+  return dialog;
+}

@@ -1,0 +1,55 @@
+// Panel D: the cut's fidelity and size, in words and as bars.
+import { effect } from "@preact/signals-core";
+import { fill, html, set } from "../dom.ts";
+import { count, interval, percent, portion } from "../format.ts";
+import { meter, scoredRows } from "../marks.ts";
+import type { State } from "../model/state.ts";
+
+export function headline(state: State): HTMLElement {
+  const { summary: { baseline, classes, heldout }, tree } = state;
+  const title = html("h1", { "aria-live": "polite" }), context = html("p");
+  effect(() => {
+    const cut = state.cut.value;
+    const subject = `${count(cut.rules.length, "rule")} match${cut.rules.length > 1 ? "" : "es"}`;
+    const rows = heldout ? "rows the tree never saw" : "the rows it was fitted to";
+    fill(title, `${subject} the model on ${percent(cut.fidelity, 1)} of ${rows}`);
+    const facts = [
+      cut.interval ? `95% interval ${interval(cut.interval, 1)}` : "No rows were held out",
+      scoredRows(tree, tree.nodes[0].scored),
+      `always answering “${classes[baseline.answer].name}” would match ` +
+      percent(baseline.fidelity, 1),
+    ];
+    fill(context, facts.join(" · "));
+  });
+  return html("div", { class: "headline" }, title, context);
+}
+
+export function bars(state: State): HTMLElement {
+  const { summary, tree } = state;
+  const whole = summary.curve.agreeing.at(-1)! / tree.nodes[0].scored;
+  const fidelity = html("div", { class: "bar", "data-testid": "fidelity" });
+  const size = html("div", { class: "bar", "data-testid": "tree-size" });
+  effect(() => {
+    const cut = state.cut.value;
+    const share = cut.nodes.length / tree.nodes.length;
+    fill(
+      set(fidelity, { "data-value": cut.fidelity }),
+      html("span", {}, summary.heldout ? "Fidelity" : "Fitted fidelity"),
+      html(
+        "span",
+        {},
+        html("b", {}, percent(cut.fidelity, 1)),
+        ` · whole tree ${percent(whole, 1)}`,
+      ),
+      meter(cut.fidelity, html("i", { class: "tick", style: `left:${100 * whole}%` })),
+    );
+    const nodes = `${count(cut.nodes.length)} of ${count(tree.nodes.length, "node")}`;
+    fill(
+      set(size, { "data-value": share }),
+      html("span", {}, "Tree size"),
+      html("span", {}, html("b", {}, nodes), ` · ${portion(share)}`),
+      meter(share),
+    );
+  });
+  return html("div", { class: "bars" }, fidelity, size);
+}

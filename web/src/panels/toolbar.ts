@@ -1,0 +1,72 @@
+// How the rules are read, ordered and filtered.
+import { effect, type Signal } from "@preact/signals-core";
+import { button, fill, html, set } from "../dom.ts";
+import { count } from "../format.ts";
+import type { Order, Reading, State } from "../model/state.ts";
+
+const READINGS: [Reading, string][] = [
+  ["ranges", "Ranges"],
+  ["sentences", "Sentences"],
+  ["tree", "Tree alone"],
+];
+const ORDERS: [Order, string][] = [
+  ["tree", "Tree order"],
+  ["rows", "Most rows first"],
+  ["fidelity", "Highest fidelity first"],
+  ["weakest", "Lowest fidelity first"],
+];
+
+export function toolbar(state: State): HTMLElement {
+  const { classes, features } = state.summary;
+  const search = html("input", { type: "search", placeholder: "Search", "aria-label": "Search" });
+  search.addEventListener("input", () => state.search.value = search.value);
+  effect(() => void (search.value = state.search.value));
+
+  const undo = button({ class: "plain" }, () => state.undo(), "Undo");
+  effect(() => void (undo.disabled = !state.history.value.length));
+
+  const showAll = button({ class: "link" }, () => state.showAll());
+  effect(() => {
+    showAll.hidden = !state.rearranged.value;
+    const listed = count(state.listed.value.length);
+    fill(showAll, `${listed} of ${count(state.cut.value.rules.length, "rule")} · back to the tree`);
+  });
+
+  const named = (things: { name: string }[]) =>
+    things.map(({ name }, at): [number, string] => [at, name]);
+  const byName = named(features).sort((a, b) => a[1].localeCompare(b[1]));
+  return html(
+    "div",
+    { class: "toolbar" },
+    readings(state),
+    showAll,
+    html("span", { class: "spacer" }),
+    search,
+    menu("Class", state.onlyClass, [[null, "Any class"], ...named(classes)]),
+    menu("Feature", state.onlyFeature, [[null, "Any feature"], ...byName]),
+    menu("Order", state.order, ORDERS),
+    undo,
+  );
+}
+
+function readings(state: State): HTMLElement {
+  const choices = READINGS.map(([reading, name]) => {
+    const choice = button({}, () => {
+      state.reading.value = reading;
+      if (reading === "tree") state.showAll();
+    }, name);
+    effect(() => void set(choice, { "aria-pressed": state.reading.value === reading }));
+    return choice;
+  });
+  return html("div", { class: "segments", role: "group", "aria-label": "Reading" }, ...choices);
+}
+
+function menu<T>(name: string, chosen: Signal<T>, options: [T, string][]): HTMLElement {
+  const items = options.map(([, text]) => html("option", {}, text));
+  const select = html("select", { "aria-label": name }, ...items);
+  select.addEventListener("change", () => chosen.value = options[select.selectedIndex][0]);
+  effect(() => {
+    select.selectedIndex = options.findIndex(([value]) => value === chosen.value);
+  });
+  return select;
+}

@@ -1,0 +1,68 @@
+// What Python hands the view: see src/glasstree/export/summary.py.
+
+export interface Summary {
+  about: About;
+  /** Whether scored rows were held out. If not, they are the fitted rows and have no interval. */
+  heldout: boolean;
+  independentRows: number | null;
+  baseline: { answer: number; fidelity: number };
+  classes: { name: string; rows: number; scored: number }[];
+  /** Only those that the whole tree splits on. */
+  features: Feature[];
+  /** In preorder, so a node's upper child is the next node. */
+  nodes: TreeNode[];
+  /** The best cut of each size. */
+  curve: { rules: number[]; agreeing: number[] };
+  opened: number[];
+}
+
+export interface About {
+  model: string;
+  data: string | null;
+  columns: number;
+  fingerprint: string;
+  settings: Record<string, string | number | boolean | null>;
+  version: string;
+  remarks: string[];
+  unseenGaps: string;
+}
+
+export interface Feature {
+  name: string;
+  kind: "number" | "boolean" | "date" | "utc_date" | "duration" | "category";
+  hasGaps: boolean;
+  /** A histogram, or the rows of each named category and then of "other". */
+  bars: number[];
+  ends?: [number, number];
+  endLabels?: [string, string];
+  categories?: string[];
+}
+
+export interface TreeNode {
+  says: number;
+  mix: [label: number, rows: number][];
+  scored: number;
+  agreeing: number;
+  interval?: [number, number];
+  /** All that the path asks of the feature that the parent splits on. */
+  condition?: Condition;
+  split?: { feature: number; question: string; right: number; gain: number };
+  /** The places along the curve at which this node is open. */
+  flips?: Runs;
+}
+
+export interface Condition {
+  clause: string;
+  spoken: string;
+  cell: string;
+  gaps: boolean;
+  range?: [number | null, number | null];
+  codes?: Runs;
+}
+
+/** A set of whole numbers as start, stop, start, stop, ... */
+export type Runs = number[];
+
+export function inRuns(runs: Runs, value: number): boolean {
+  return runs.findLastIndex((end) => end <= value) % 2 === 0;
+}
