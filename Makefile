@@ -20,8 +20,14 @@ lint: $(VENV)/installed-for-tests
 	$(VENV)/bin/lint-imports --no-cache
 	cd web && deno task check
 
-programs: $(VENV)/installed-for-tests
+programs: $(VENV)/installed-for-tests .venv-mlserver/installed
 	sh tests/install-programs.sh
+
+# MLServer's requirements clash with ours, so the tests' real server has its own environment.
+.venv-mlserver/installed: tests/blackbox/mlserver.txt
+	$(PYTHON) -m venv .venv-mlserver
+	.venv-mlserver/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

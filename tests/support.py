@@ -1,13 +1,28 @@
 """Tables and helpers that several test files share."""
 
+import os
+import signal
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import glasstree
+from glasstree.fit.binning import Binned
+from glasstree.pipeline.splitting import split_rows
+from glasstree.table.frames import as_table
+from glasstree.table.hashing import hash_rows
 
 DATA = Path(glasstree.__file__).parent / "app" / "data"
 PAPER = {"holdout": 0, "queries": 0, "search": "greedy", "max_rules": None}
@@ -76,7 +91,90 @@ def awkward(n_rows=1200):
     return np.array(AWKWARD)[score % len(AWKWARD)], X
 
 
+def random_binned(seed, n_rows, n_classes):
+    rng = np.random.default_rng(seed)
+    widths = np.array([9, 4, 6, 5])
+    codes = rng.integers(widths, size=(n_rows, len(widths)))
+    labels = (codes @ rng.random(len(widths)) + rng.random(n_rows) * 3).astype(int) % n_classes
+    return Binned(
+        codes.astype(np.uint16),
+        labels.astype(np.int32),
+        rng.integers(1, 1000, n_rows).astype(np.int32),
+        np.cumsum([0, *widths]),
+        # Category sets are exact only between two classes.
+        np.array([False, False, n_classes == 2, n_classes == 2]),
+        n_classes,
+    )
+
+
+def heldout(X, groups=None, seed=0):
+    table = as_table(X)
+    hashes = hash_rows([table.column(at) for at in range(len(table.names))])
+    grouped = None if groups is None else np.asarray(groups, np.uint64)
+    return split_rows(hashes, grouped, 0.2, seed).heldout
+
+
 def command(*arguments, **options):
     """Run glasstree as a user would, in a process of its own."""
     words = [sys.executable, "-m", "glasstree", *map(str, arguments)]
     return subprocess.run(words, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(words, ready_url, log, **options):
+    """Run a server on loopback until the block ends."""
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            list(map(str, words)), stdout=output, stderr=output, start_new_session=True, **options
+        )
+    try:
+        for _ in range(480):
+            assert process.poll() is None, log.read_text()
+            with suppress(httpx.TransportError):
+                if httpx.get(ready_url).is_success:
+                    break
+            time.sleep(0.25)
+        else:
+            raise TimeoutError(log.read_text())
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def answers_of(model, X, **options):
+    """The model's answers as glasstree heard them: the paper's tree repeats them exactly."""
+    ex = glasstree.explain(model, X, **PAPER, min_category_rows=1, **options)
+    assert ex.fidelity == 1
+    return ex.predict(X).tolist()
+
+
+def loans(n_rows=600, n_classes=2):
+    """Names with spaces, a text column that looks like numbers, and gaps."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "my age": rng.integers(18, 80, n_rows),
+            "debt": np.where(rng.random(n_rows) < 0.1, np.nan, rng.random(n_rows).round(3)),
+            "branch": rng.choice(["1", "2", "10"], n_rows),
+            "home": rng.choice(["rent", "own", "other"], n_rows),
+        }
+    )
+    score = X["my age"] / 60 - X["debt"].fillna(0) + (X["branch"] == "2") - (X["home"] == "rent")
+    return X, pd.qcut(score + rng.normal(0, 0.1, n_rows), n_classes, labels=False).to_numpy()
+
+
+def loan_pipeline(X, y):
+    encode = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["branch", "home"]),
+        (StandardScaler(), ["my age"]),
+        (SimpleImputer(), ["debt"]),
+    )
+    return make_pipeline(encode, RandomForestClassifier(9, random_state=0)).fit(X, y)

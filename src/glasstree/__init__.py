@@ -4,20 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from glasstree.errors import GlasstreeError, ModelError
+from glasstree.version import VERSION
 
 if TYPE_CHECKING:
     from glasstree.api import explain, load
+    from glasstree.blackbox.loading import load_model
+    from glasstree.estimator import SurrogateTreeClassifier
     from glasstree.explanation import Explanation
     from glasstree.table.reading import read_table
 
-__version__ = "0.1.0"
-__all__ = ["Explanation", "GlasstreeError", "ModelError", "explain", "load", "read_table"]
+__version__ = VERSION
+__all__ = [
+    "Explanation",
+    "GlasstreeError",
+    "ModelError",
+    "SurrogateTreeClassifier",
+    "explain",
+    "load",
+    "load_model",
+    "read_table",
+]
 
 # Imported on first use, so that `import glasstree` and `glasstree --help` start at once.
 _HOMES = {
     "Explanation": "explanation",
+    "SurrogateTreeClassifier": "estimator",
     "explain": "api",
     "load": "api",
+    "load_model": "blackbox.loading",
     "read_table": "table.reading",
 }
 

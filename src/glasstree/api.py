@@ -42,7 +42,8 @@ def explain(
         max_rules: The most rules in the whole tree, or None for no limit.
         max_depth: The most splits above any rule.
         holdout: The share of rows that is kept from the tree to measure its fidelity.
-        queries: How many synthetic rows are put to the model.
+        queries: How many synthetic rows are put to the model. By default 100,000, fewer for a
+            long or wide table, and none for an endpoint.
         search: "thorough" grows the tree and then improves its splits; "greedy" only grows it.
         seed: The same input and seed give the same tree.
         groups: A column's name, or a value for each row. A group is held out whole or not at all.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
 
 
 class GlasstreeError(ValueError):
@@ -23,3 +25,14 @@ def unknown_column(name: str, known: list[str]) -> GlasstreeError:
     close = get_close_matches(name, known, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(known)}."
     return GlasstreeError(f"The table has no column {name!r}. {hint}")
+
+
+def optional(module: str, purpose: str) -> Any:
+    """Import a library that glasstree does not install by default."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise GlasstreeError(
+            f"{purpose} needs {module.partition('.')[0]}, which cannot be imported ({error}). "
+            "Install it, or glasstree's extra [all]."
+        ) from error

@@ -88,7 +88,7 @@ def test_a_constant_model_gets_one_rule_and_a_notice():
         (KNeighborsClassifier().fit(X, X > 0), "several outputs"),
         (lambda rows: (rows > 0).astype(int), "several outputs"),
         (lambda rows: [{"a": 1}] * len(rows), "a dict for each row"),
-        (lambda rows: [1], "1 predictions for 600 rows"),
+        (lambda rows: [1], "1 predictions for 256 rows"),
         (POSITIVE[:-1], "599 predictions for 600 rows"),
         (np.where(POSITIVE, np.nan, 1), "missing"),
         (lambda rows: None, "not an answer for each row"),

@@ -4,27 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import random_binned
 
 from glasstree.fit import growing
-from glasstree.fit.binning import Binned
 from glasstree.fit.draft import trace
-from glasstree.workers import SERIAL, Workers
-
-
-def random_data(seed, n_rows, n_classes):
-    rng = np.random.default_rng(seed)
-    widths = np.array([9, 4, 6, 5])
-    codes = rng.integers(widths, size=(n_rows, len(widths)))
-    labels = (codes @ rng.random(len(widths)) + rng.random(n_rows) * 3).astype(int) % n_classes
-    return Binned(
-        codes.astype(np.uint16),
-        labels.astype(np.int32),
-        rng.integers(1, 1000, n_rows).astype(np.int32),
-        np.cumsum([0, *widths]),
-        # Category sets are exact only between two classes.
-        np.array([False, False, n_classes == 2, n_classes == 2]),
-        n_classes,
-    )
+from glasstree.workers import Workers
 
 
 def purity(data, rows):
@@ -56,7 +40,7 @@ def naive_gain(data, rows):
 
 @given(st.integers(0, 10**6), st.integers(2, 400), st.integers(2, 4), st.integers(1, 6))
 def test_each_step_takes_the_best_split_of_the_best_leaf(seed, n_rows, n_classes, max_depth):
-    data = random_data(seed, n_rows, n_classes)
+    data = random_binned(seed, n_rows, n_classes)
     draft = growing.grow(data, np.arange(n_rows), 10, max_depth)
     rows, depth = {0: np.arange(n_rows)}, {0: 0}
     offers = {0: naive_gain(data, rows[0])}
@@ -71,7 +55,7 @@ def test_each_step_takes_the_best_split_of_the_best_leaf(seed, n_rows, n_classes
         assert below - purity(data, rows[node]) == pytest.approx(best, abs=1e-6)
     assert len(offers) == 10 or max(offers.values()) == -1
 
-    totals = trace(draft, data, SERIAL).totals
+    totals = trace(draft, data, np.arange(n_rows, dtype=np.uint32)).totals
     for node, inside in rows.items():
         expected = np.bincount(data.labels[inside], data.weights[inside], n_classes)
         assert totals[node].tolist() == expected.tolist()
@@ -79,7 +63,7 @@ def test_each_step_takes_the_best_split_of_the_best_leaf(seed, n_rows, n_classes
 
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_threads_and_kept_histograms_change_nothing(monkeypatch, n_classes):
-    data, rows = random_data(1, 5000, n_classes), np.arange(5000)
+    data, rows = random_binned(1, 5000, n_classes), np.arange(5000)
     expected = growing.grow(data, rows, 200, 99)
     monkeypatch.setattr(growing, "_SHARED_CELLS", 0)
     with Workers(3) as workers:

@@ -4,19 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
-from support import numbers
+from support import heldout, numbers
 
 import glasstree
-from glasstree.pipeline.splitting import split_rows
-from glasstree.table.frames import as_table
-from glasstree.table.hashing import hash_rows
-
-
-def heldout(X, groups=None, seed=0):
-    table = as_table(X)
-    hashes = hash_rows([table.column(at) for at in range(len(table.names))])
-    grouped = None if groups is None else np.asarray(groups, np.uint64)
-    return split_rows(hashes, grouped, 0.2, seed).heldout
 
 
 def test_fidelity_is_the_agreement_on_heldout_rows(ex, adult):

@@ -49,10 +49,10 @@ def test_later_tables_are_matched_by_name_and_by_value(ex, adult):
     assert (ex.apply(X.to_numpy()) == ex.apply(X)).all()
     assert len(ex.predict(X.iloc[:0])) == 0
     assert len(ex.predict(pd.DataFrame([dict.fromkeys(X)]))) == 1
-    with pytest.raises(glasstree.GlasstreeError, match="no column 'age'"):
-        ex.predict(X.drop(columns="age"))
-    with pytest.raises(glasstree.GlasstreeError, match="'age' holds text"):
-        ex.predict(X.astype({"age": str}))
+    with pytest.raises(glasstree.GlasstreeError, match="no column 'relationship'"):
+        ex.predict(X.drop(columns="relationship"))
+    with pytest.raises(glasstree.GlasstreeError, match="'x0' holds text"):
+        glasstree.explain(lambda rows: rows["x0"] > 0, numbers()).predict(numbers().astype(str))
 
 
 def test_features_limits_the_rules_and_not_the_model():

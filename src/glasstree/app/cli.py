@@ -3,13 +3,13 @@
 import sys
 import time
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import glasstree
+from glasstree.app import options as opt
 from glasstree.app.kinds import ModelKind
 from glasstree.errors import GlasstreeError
 
@@ -17,25 +17,6 @@ if TYPE_CHECKING:
     from glasstree.app.tasks import Task
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-
-
-class Search(StrEnum):
-    thorough = "thorough"
-    greedy = "greedy"
-
-
-def option(panel: str, text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
-
-
-def column(panel: str, text: str) -> Any:
-    return option(panel, text, metavar="COLUMN")
-
-
-Outputs = Annotated[
-    list[Path] | None,
-    option("Output", "Write a page (.html) or a saved file (.json). Repeatable.", "--output", "-o"),
-]
 
 
 @app.callback(invoke_without_command=True)
@@ -50,7 +31,7 @@ def about(
 
 
 @app.command()
-def demo(output: Outputs = None) -> None:
+def demo(output: opt.Outputs = None) -> None:
     """Train a model on census data, explain it and open the page."""
     from glasstree.app.examples import read_example
     from glasstree.app.outputs import check_outputs
@@ -66,51 +47,50 @@ def demo(output: Outputs = None) -> None:
 
 @app.command()
 def explain(
-    data: Annotated[Path, typer.Argument(help="The table: a CSV or TSV file.")],
-    predictions: Annotated[str | None, column("Model", "The model's stored answers.")] = None,
-    train: Annotated[
-        ModelKind | None, option("Model", "Train on half the rows, and explain the other half.")
-    ] = None,
-    target: Annotated[str | None, column("Model", "The true labels.")] = None,
-    threshold: Annotated[float, option("Model", "Where a probability turns positive.")] = 0.5,
-    output: Outputs = None,
-    as_json: Annotated[bool, option("Output", "Print one JSON object.", "--json")] = False,
-    rules: Annotated[int | None, option("Output", "Cut to at most this many rules.", min=1)] = None,
-    max_rules: Annotated[int, option("Tree", "Rules in the whole tree; 0 for no limit.")] = 256,
-    max_depth: Annotated[int | None, option("Tree", "The most splits above a rule.")] = None,
-    holdout: Annotated[float, option("Tree", "The share of rows that measures fidelity.")] = 0.2,
-    queries: Annotated[int | None, option("Tree", "Synthetic rows to put to the model.")] = None,
-    search: Annotated[
-        Search, option("Tree", "Improve the splits, or only grow.")
-    ] = Search.thorough,
-    seed: Annotated[int, option("Tree", "The same seed gives the same tree.")] = 0,
-    feature: Annotated[
-        list[str] | None, column("Tree", "Rules use only these. Repeatable.")
-    ] = None,
-    min_category_rows: Annotated[int, option("Tree", "Rarer values are never named.")] = 10,
-    groups: Annotated[str | None, column("Table", "Hold out each of its values whole.")] = None,
-    drop: Annotated[list[str] | None, column("Table", "Leave it out. Repeatable.")] = None,
-    text: Annotated[list[str] | None, column("Table", "Keep it as typed. Repeatable.")] = None,
-    missing: Annotated[list[str] | None, option("Table", "A word for a gap. Repeatable.")] = None,
-    encoding: Annotated[str, option("Table", "The encoding of a text file.")] = "utf-8",
-    decimal: Annotated[str | None, option("Table", "The decimal mark, if it is unclear.")] = None,
-    day_first: Annotated[
-        bool | None, option("Table", "The order in dates, if unclear.", "--day-first/--month-first")
-    ] = None,
+    data: opt.Data,
+    model: opt.Model = None,
+    trust: opt.Trust = False,
+    predictions: opt.Predictions = None,
+    train: opt.Train = None,
+    target: opt.Target = None,
+    threshold: opt.Threshold = 0.5,
+    output: opt.Outputs = None,
+    as_json: opt.AsJson = False,
+    rules: opt.Rules = None,
+    max_rules: opt.MaxRules = 256,
+    max_depth: opt.MaxDepth = None,
+    holdout: opt.Holdout = 0.2,
+    queries: opt.Queries = None,
+    search: opt.Search = opt.SearchKind.thorough,
+    seed: opt.Seed = 0,
+    feature: opt.Features = None,
+    min_category_rows: opt.MinCategoryRows = 10,
+    groups: opt.Groups = None,
+    drop: opt.Drop = None,
+    sheet: opt.Sheet = None,
+    text: opt.Text = None,
+    missing: opt.Missing = None,
+    encoding: opt.Encoding = "utf-8",
+    decimal: opt.Decimal = None,
+    day_first: opt.DayFirst = None,
 ) -> None:
     """Explain a model on a table, and print its rules."""
-    if [predictions, train].count(None) != 1:
-        raise GlasstreeError("Name the model with one of --predictions and --train.")
+    if [model, predictions, train].count(None) != 2:
+        raise GlasstreeError("Name the model with one of --model, --predictions and --train.")
+    from glasstree.app.inputs import open_model, read_for
     from glasstree.app.outputs import check_outputs
     from glasstree.app.tasks import Task
 
-    check_outputs(output or [], [data])
-    table = glasstree.read_table(
+    check_outputs(output or [], [data, Path(model or data)])
+    box = None if model is None else open_model(model, trust, threshold)
+    table = read_for(
+        [box] if box else [],
         data,
+        text,
+        sheet=sheet,
+        missing=missing,
         encoding=encoding,
         decimal=decimal,
-        missing=missing,
-        text=text or (),
         day_first=day_first,
     )
     options = {
@@ -125,7 +105,7 @@ def explain(
         "min_category_rows": min_category_rows,
     }
     explanation = _run(
-        Task(table, data.name, train, predictions, target, groups, drop or (), options)
+        Task(table, data.name, train, predictions, box, target, groups, drop or (), options)
     )
     _deliver(
         explanation.prune(rules=rules) if rules else explanation, output or [], as_json=as_json

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from glasstree.api import explain
+from glasstree.app.inputs import require_columns
 from glasstree.app.kinds import TITLES, ModelKind
-from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.blackbox.matching import find_columns
+from glasstree.blackbox.model import BlackBox
+from glasstree.errors import GlasstreeError, listing
 from glasstree.explanation import Explanation
 from glasstree.pipeline.progress import Progress
 from glasstree.pipeline.settings import Settings
@@ -17,12 +20,13 @@ from glasstree.pipeline.settings import Settings
 
 @dataclass(frozen=True)
 class Task:
-    """The model is one to `train`, or a column of `predictions`. `options` go to `explain`."""
+    """Give one of `train`, a column of `predictions`, and `model`. `options` go to `explain`."""
 
     table: pd.DataFrame
     data_name: str
     train: ModelKind | None = None
     predictions: str | None = None
+    model: BlackBox | None = None
     target: str | None = None
     groups: str | None = None
     drop: Sequence[str] = ()
@@ -32,11 +36,14 @@ class Task:
 def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
     """Gives the explanation, and notices for whoever set the task."""
     table, notices = task.table, []
-    for name in (task.predictions, task.target, task.groups, *task.drop):
-        if name is not None and name not in table.columns:
-            raise unknown_column(name, list(table.columns))
+    require_columns(table.columns, [task.predictions, task.target, task.groups, *task.drop])
     left_out = {task.predictions, task.target, *task.drop}
     columns = [name for name in table.columns if name not in left_out]
+    if task.model and task.model.columns:
+        taken = find_columns(task.model.columns, columns)
+        if others := [name for name in columns if name not in taken and name != task.groups]:
+            notices.append(f"The model does not take {listing(others)}, so no rule uses them.")
+        columns = taken
     if table.empty or not columns:
         raise GlasstreeError(f"{task.data_name} has no {'columns left' if len(table) else 'rows'}.")
     settings = Settings.checked(
@@ -46,7 +53,10 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
     def column(name: str | None) -> "pd.Series[Any] | None":
         return None if name is None else table[name]
 
-    if task.train is None:
+    model: Any
+    if task.model:
+        model, model_name = task.model, task.model.name
+    elif task.train is None:
         model, model_name = column(task.predictions), f"column “{task.predictions}”"
     elif task.target is None:
         raise GlasstreeError("--train needs --target, the column that the model learns.")

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,26 @@ from glasstree.arrays import Array, Label
 from glasstree.blackbox.answers import Answers, as_array, read_answers
 from glasstree.errors import GlasstreeError, ModelError
 
-_FIRST_BATCH_ROWS = 1_024
-_MOST_BATCH_ROWS = 65_536
+_FIRST_BATCH_ROWS = 256
 _QUICK_BATCH_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class BlackBox:
-    """`predict` takes rows in the user's own frame type and gives labels or probabilities."""
+    """`predict` takes rows in the user's own frame type and gives labels or probabilities.
+
+    `columns` are those that the model asks for by name, and `text_columns` those of them that it
+    knows as text. `remote` calls may cost money. `notices` may grow as the model is asked.
+    """
 
     name: str
     predict: Callable[[Any], Any]
     classes: tuple[Label, ...] = ()
+    columns: tuple[str, ...] = ()
+    text_columns: tuple[str, ...] = ()
+    remote: bool = False
+    batch_rows: int = 65_536
+    notices: set[str] = field(default_factory=set)
 
     def ask(
         self,
@@ -33,14 +41,14 @@ class BlackBox:
     ) -> Answers:
         """Ask in batches, which grow while the model is quick so that progress keeps moving."""
         batches: list[Array] = []
-        done, size = 0, _FIRST_BATCH_ROWS
+        done, size = 0, min(_FIRST_BATCH_ROWS, self.batch_rows)
         while done < n_rows:
             on_progress(done)
             stop = min(done + size, n_rows)
             started = time.perf_counter()
             batches.append(as_array(self._call(rows(slice(done, stop))), stop - done))
             if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
-                size = min(4 * size, _MOST_BATCH_ROWS)
+                size = min(8 * size, self.batch_rows)
             done = stop
         if len({batch.shape[1:] for batch in batches}) > 1:
             raise ModelError("The model's answers changed shape from one batch to the next.")

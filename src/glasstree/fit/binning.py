@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints, Mask
+from glasstree.errors import GlasstreeError
 from glasstree.fit.compiling import kernel
 from glasstree.fit.examples import Examples
 from glasstree.fit.thresholds import Edges, choose_edges
 from glasstree.workers import Workers, blocks
 
+# Their codes, and those of "other" and a gap, fit in 16 bits.
+MAX_CATEGORIES = 65_000
 _MOST_EDGES, _FEWEST_EDGES = 254, 15
 # Edges come from about this many rows, which places each to a fraction of a bin.
 _EDGE_ROWS = 40_000
 # Thousands of columns by hundreds of classes get fewer bins, to keep a histogram near this size.
-_HISTOGRAM_CELLS = 8_000_000
+_HISTOGRAM_CELLS, _MOST_HISTOGRAM_CELLS = 8_000_000, 100_000_000
 
 
 class Binned(NamedTuple):
@@ -27,6 +30,10 @@ class Binned(NamedTuple):
     first_bin: Ints
     is_category: Mask
     n_classes: int
+
+    @property
+    def every_row(self) -> Ints:
+        return np.arange(len(self.labels), dtype=np.uint32)
 
     @property
     def widest(self) -> int:
@@ -41,10 +48,12 @@ class Bins:
     edges: dict[int, Edges]
 
 
-def choose_bins(examples: Examples, workers: Workers, *, every_row: bool = False) -> Bins:
+def choose_bins(
+    examples: Examples, workers: Workers, *, every_row: bool = False, finest: bool = False
+) -> Bins:
     features = list(examples.columns)
     cells_each = _HISTOGRAM_CELLS // max(len(features) * examples.n_classes, 1)
-    most = min(max(cells_each, _FEWEST_EDGES), _MOST_EDGES)
+    most = min(max(cells_each, _FEWEST_EDGES), MAX_CATEGORIES if finest else _MOST_EDGES)
     rows: Ints | slice = slice(None)
     if len(examples) > 2 * _EDGE_ROWS and not every_row:
         rows = np.sort(np.random.default_rng(0).integers(len(examples), size=_EDGE_ROWS))
@@ -57,6 +66,16 @@ def choose_bins(examples: Examples, workers: Workers, *, every_row: bool = False
 
 
 def bin_examples(examples: Examples, bins: Bins, workers: Workers) -> Binned:
+    widths = [
+        2 + (len(bins.edges[at].values) if at in bins.edges else examples.features[at].other)
+        for at in bins.features
+    ]
+    if sum(widths) * examples.n_classes > _MOST_HISTOGRAM_CELLS:
+        raise GlasstreeError(
+            f"The columns have {sum(widths):,} categories and ranges, and there are "
+            f"{examples.n_classes:,} classes. The limit for their product is "
+            f"{_MOST_HISTOGRAM_CELLS:,}. Use fewer features."
+        )
     codes = np.empty((len(examples), len(bins.features)), np.uint16)
 
     def bin_block(rows: slice) -> None:
@@ -69,10 +88,6 @@ def bin_examples(examples: Examples, bins: Bins, workers: Workers) -> Binned:
                 codes[rows, column] = values
 
     workers.map(bin_block, blocks(len(examples)))
-    widths = [
-        2 + (len(bins.edges[at].values) if at in bins.edges else examples.features[at].other)
-        for at in bins.features
-    ]
     return Binned(
         codes,
         np.array(examples.labels, np.int32),

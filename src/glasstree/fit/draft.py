@@ -7,7 +7,7 @@ import numpy as np
 from glasstree.arrays import Ints, Mask
 from glasstree.fit.binning import Binned
 from glasstree.fit.compiling import kernel
-from glasstree.workers import Workers, blocks
+from glasstree.workers import SERIAL, Workers, blocks
 
 
 class Draft(NamedTuple):
@@ -25,31 +25,112 @@ class Draft(NamedTuple):
 class Traffic(NamedTuple):
     totals: Ints  # node by class: the weight that reaches it
     occupied: Mask  # node by bin of its own column: whether any row there has it
+    leaves: Ints  # where each of the rows ends
 
 
-def trace(draft: Draft, data: Binned, workers: Workers) -> Traffic:
-    def trace_block(rows: slice) -> Traffic:
+def leaf(data: Binned) -> Draft:
+    return _blank(1, data.widest)
+
+
+def stump(data: Binned, column: int, sides: Ints) -> Draft:
+    draft = _blank(3, data.widest)
+    draft.column[0], draft.children[0], draft.sides[0, : len(sides)] = column, (1, 2), sides
+    return draft
+
+
+def joined(top: Draft, left: Draft, right: Draft) -> Draft:
+    """The first split of `top`, with two other drafts below it."""
+    first_right = 1 + len(left.column)
+    below = np.array([[1, first_right]], np.int32)
+    return Draft(
+        np.concatenate([top.column[:1], left.column, right.column]),
+        np.concatenate([below, left.children + 1, right.children + first_right]),
+        np.concatenate([top.sides[:1], left.sides, right.sides]),
+    )
+
+
+def branch(draft: Draft, root: int = 0, splitting: Mask | None = None) -> Draft:
+    """A copy of what lies under `root`, with only the `splitting` nodes split."""
+    column = draft.column if splitting is None else np.where(splitting, draft.column, np.int32(-1))
+    kept, children = _walk(column, draft.children, root)
+    return Draft(column[kept], children, draft.sides[kept])
+
+
+def part(draft: Draft, data: Binned, rows: Ints) -> tuple[Ints, Ints]:
+    """The rows on either side of the first split."""
+    sides = draft.sides[0, data.codes[rows, draft.column[0]]]
+    return rows[sides == 0], rows[sides == 1]
+
+
+def without_empty_nodes(draft: Draft, totals: Ints) -> tuple[Draft, Ints]:
+    """A split that sends every row one way gives way to the child that gets them."""
+    reached = totals.sum(axis=1) > 0
+    if reached.all():
+        return draft, totals
+    heir = np.arange(len(reached))
+    for node in np.flatnonzero(draft.column >= 0)[::-1]:
+        left, right = draft.children[node]
+        if not (reached[left] and reached[right]):
+            heir[node] = heir[left if reached[left] else right]
+    kept, children = _walk(draft.column[heir], draft.children[heir], 0)
+    return Draft(draft.column[heir[kept]], children, draft.sides[heir[kept]]), totals[kept]
+
+
+def trace(draft: Draft, data: Binned, rows: Ints, workers: Workers = SERIAL) -> Traffic:
+    leaves = np.empty(len(rows), np.int32)
+
+    def trace_block(block: slice) -> Traffic:
         traffic = Traffic(
             np.zeros((len(draft.column), data.n_classes), np.int64),
             np.zeros(draft.sides.shape, bool),
+            leaves[block],
         )
-        _trace(draft, data, rows.start, rows.stop, traffic)
+        _trace(draft, data, rows[block], traffic)
         return traffic
 
-    n_rows = len(data.labels)
-    parts = workers.map(trace_block, blocks(n_rows, -(-n_rows // workers.count)))
-    totals = np.sum([part.totals for part in parts], axis=0)
-    for node in np.flatnonzero(draft.column >= 0)[::-1]:
-        totals[node] = totals[draft.children[node]].sum(axis=0)
-    return Traffic(totals, np.logical_or.reduce([part.occupied for part in parts]))
+    first, *others = workers.map(trace_block, blocks(len(rows), -(-len(rows) // workers.count)))
+    for other in others:
+        first = Traffic(first.totals + other.totals, first.occupied | other.occupied, leaves)
+    return first
+
+
+def _blank(nodes: int, width: int) -> Draft:
+    return Draft(
+        np.full(nodes, -1, np.int32),
+        np.zeros((nodes, 2), np.int32),
+        np.zeros((nodes, width), np.uint8),
+    )
 
 
 @kernel
-def _trace(draft: Draft, data: Binned, start: int, stop: int, traffic: Traffic) -> None:
-    for row in range(start, stop):
-        node = 0
-        while draft.column[node] >= 0:
-            code = data.codes[row, draft.column[node]]
-            traffic.occupied[node, code] = True
-            node = draft.children[node, draft.sides[node, code]]
+def _walk(column: Ints, children: Ints, root: int) -> tuple[Ints, Ints]:
+    kept, renumbered = np.empty(len(column), np.int64), np.zeros(children.shape, np.int32)
+    kept[0], at, count = root, 0, 1
+    while at < count:
+        if column[kept[at]] >= 0:
+            for side in range(2):
+                kept[count], renumbered[at, side] = children[kept[at], side], count
+                count += 1
+        at += 1
+    return kept[:count], renumbered[:count]
+
+
+@kernel
+def _trace(draft: Draft, data: Binned, rows: Ints, traffic: Traffic) -> None:
+    column, children, sides = draft
+    codes, occupied = data.codes, traffic.occupied
+    for at, row in enumerate(rows):
+        node = np.uint32(0)
+        while column[node] >= 0:
+            code = codes[row, np.uint32(column[node])]
+            occupied[node, code] = True
+            node = np.uint32(children[node, sides[node, code]])
+        traffic.leaves[at] = node
         traffic.totals[node, data.labels[row]] += data.weights[row]
+    for parent in range(len(column) - 1, -1, -1):
+        if column[parent] >= 0:
+            left, right = children[parent]
+            for label in range(data.n_classes):
+                traffic.totals[parent, label] = (
+                    traffic.totals[left, label] + traffic.totals[right, label]
+                )

@@ -37,7 +37,7 @@ class Examples:
         """The examples as a table of their own."""
         return {at: replace(self.columns[at], values=self.values(at)) for at in features}
 
-    def subset(self, rows: Ints) -> "Examples":
+    def subset(self, rows: Ints | slice) -> "Examples":
         return replace(
             self, sources=self.sources[rows], labels=self.labels[rows], weights=self.weights[rows]
         )

@@ -5,15 +5,19 @@ from math import inf
 import numpy as np
 
 from glasstree.arrays import Ints, Mask
-from glasstree.fit.binning import Bins
-from glasstree.fit.draft import Draft, Traffic
+from glasstree.fit.binning import Binned, Bins
+from glasstree.fit.draft import Draft, trace
 from glasstree.fit.thresholds import Edges
 from glasstree.table.features import Feature
 from glasstree.tree.tree import CategorySplit, NumberSplit, Split, Tree
+from glasstree.workers import Workers
 
 
-def finish(draft: Draft, traffic: Traffic, bins: Bins, features: tuple[Feature, ...]) -> Tree:
+def finish(
+    draft: Draft, data: Binned, bins: Bins, features: tuple[Feature, ...], workers: Workers
+) -> Tree:
     """Bins that no example has at a node are free to go either way; this settles them."""
+    traffic = trace(draft, data, data.every_row, workers)
     weight = traffic.totals.sum(axis=1)
     order: list[int] = []
     splits: list[Split | None] = []

@@ -1,21 +1,23 @@
-"""Fit a tree to examples: bin, grow and finish."""
+"""Fit a tree to examples: bin, grow, search and finish."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glasstree.fit.binning import bin_examples, choose_bins
-from glasstree.fit.draft import trace
+from glasstree.fit.binning import Bins, bin_examples, choose_bins
 from glasstree.fit.examples import Examples
 from glasstree.fit.finishing import finish
 from glasstree.fit.growing import grow
-from glasstree.tree.pruning import without_idle_splits
+from glasstree.fit.recovery import recover
+from glasstree.fit.search import READABLE_LEAVES, search
+from glasstree.tree.pruning import BestCuts, without_idle_splits
 from glasstree.tree.tree import Tree
 from glasstree.workers import SERIAL, Workers
 
 # One growth holds arrays for this many leaves at most; a larger tree grows in stages.
 _STAGE_LEAVES = 4_096
+_SCOUTING_LEAVES = 256
 
 
 @dataclass(frozen=True)
@@ -24,18 +26,45 @@ class Limits:
     depth: int = sys.maxsize
 
 
-def fit_tree(examples: Examples, limits: Limits, workers: Workers) -> Tree:
-    tree = _grow_stage(examples, limits, workers, every_row=False)
+def fit_tree(
+    examples: Examples, limits: Limits, workers: Workers, *, thorough: bool = False
+) -> Tree:
+    tree = _fit_stage(examples, choose_bins(examples, workers), limits, workers, thorough=thorough)
+    if thorough and (small := _recovered(tree, examples, limits, workers)):
+        tree = small
+    if len(tree.shape) >= 2 * limits.rules:
+        return tree.trimmed(BestCuts(tree.shape, tree.score, limits.rules).at_most(limits.rules))
     tree = _grow_on(tree, examples, limits)
     return tree.trimmed(without_idle_splits(tree.shape, tree.score))
 
 
-def _grow_stage(examples: Examples, limits: Limits, workers: Workers, *, every_row: bool) -> Tree:
-    bins = choose_bins(examples, workers, every_row=every_row)
+def _fit_stage(
+    examples: Examples, bins: Bins, limits: Limits, workers: Workers, *, thorough: bool = False
+) -> Tree:
     data = bin_examples(examples, bins, workers)
-    leaves = min(limits.rules, _STAGE_LEAVES)
-    draft = grow(data, np.arange(len(examples)), leaves, limits.depth, workers)
-    return finish(draft, trace(draft, data, workers), bins, examples.features)
+    # The search needs a large tree to learn from, however few rules are wanted.
+    leaves = min(max(limits.rules, _SCOUTING_LEAVES) if thorough else limits.rules, _STAGE_LEAVES)
+    draft = grow(data, data.every_row, leaves, limits.depth, workers)
+    if thorough and len(draft.column) > 3:
+        draft = search(draft, data, min(limits.rules, leaves), limits.depth, workers)
+    return finish(draft, data, bins, examples.features, workers)
+
+
+def _recovered(tree: Tree, examples: Examples, limits: Limits, workers: Workers) -> Tree | None:
+    """A readable tree that is right as often as the whole of `tree`, if one can be found."""
+    cuts = BestCuts(tree.shape, tree.score, 2 * READABLE_LEAVES)
+    readable, weight = cuts.at_most(READABLE_LEAVES), examples.weights.sum()
+    whole = tree.score[~tree.shape.splits].sum()
+    nearly_exact = tree.score[readable.rules].sum() > 0.96 * weight and whole > 0.99 * weight
+    if not nearly_exact or len(without_idle_splits(tree.shape, tree.score).rules) < 3:
+        return None
+    used = tree.features_used(cuts.at_most(2 * READABLE_LEAVES).splitting)
+    narrow = replace(examples, columns={at: examples.columns[at] for at in used})
+    bins = choose_bins(narrow, workers, every_row=True, finest=True)
+    fine = bin_examples(narrow, bins, workers)
+    small = finish(recover(fine, limits.depth, workers), fine, bins, examples.features, workers)
+    fits = len(small.shape) < 2 * min(READABLE_LEAVES, limits.rules)
+    return small if fits and small.score[~small.shape.splits].sum() >= whole else None
 
 
 def _grow_on(tree: Tree, examples: Examples, limits: Limits) -> Tree:
@@ -57,7 +86,7 @@ def _grow_on(tree: Tree, examples: Examples, limits: Limits) -> Tree:
             continue
         inside = examples.subset(order[ends[leaf] : ends[leaf + 1]])
         within = Limits(room + 1, limits.depth - int(shape.depth[leaf]))
-        branch = _grow_stage(inside, within, SERIAL, every_row=True)
+        branch = _fit_stage(inside, choose_bins(inside, SERIAL, every_row=True), within, SERIAL)
         if len(branch.shape) > 1:
             branches[leaf] = _grow_on(branch, inside, within)
             room -= len(branches[leaf].shape) // 2

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from glasstree.arrays import Ints
+from glasstree.arrays import Floats, Ints
 from glasstree.fit.binning import Binned
-from glasstree.fit.draft import Draft
+from glasstree.fit.draft import Draft, leaf
 from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, advance, scan
 from glasstree.workers import SERIAL, Workers
 
@@ -15,10 +15,15 @@ _SHARED_CELLS = 400_000
 
 
 def grow(
-    data: Binned, rows: Ints, max_leaves: int, max_depth: int, workers: Workers = SERIAL
+    data: Binned,
+    rows: Ints,
+    max_leaves: int,
+    max_depth: int,
+    workers: Workers = SERIAL,
+    plan: Draft | None = None,
 ) -> Draft:
-    """The same draft whatever the number of workers."""
-    growth = _start(data, rows, min(max_leaves, len(rows)), max_depth)
+    """Make the splits of `plan` first. The draft is the same whatever the number of workers."""
+    growth = _start(data, rows, max_leaves, max_depth, plan or leaf(data))
     ends = np.unique(np.linspace(0, len(data.is_category), workers.count + 1).astype(int)).tolist()
     shared_above = _SHARED_CELLS if workers.count > 1 else np.iinfo(np.int64).max
     while True:
@@ -30,12 +35,22 @@ def grow(
     return Draft(column, growth.children[nodes], growth.sides[nodes])
 
 
-def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int) -> Growth:
+def offers(data: Binned, rows: Ints) -> tuple[Floats, list[Ints]]:
+    """Each column's best split: its gain, or -1 if it has none, and the side of each bin."""
+    growth = _start(data, rows, 1, 1, leaf(data))
+    scan(data, growth, 0, len(data.is_category))
+    return growth.offered_gain[0], np.split(growth.offered_sides[0], data.first_bin[1:-1])
+
+
+def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draft) -> Growth:
+    max_leaves = min(max_leaves, len(rows) + len(plan.column))
     nodes, n_bins = 2 * max_leaves - 1, int(data.first_bin[-1])
     cells = n_bins * data.n_classes
     slots = SCRATCH_SLOTS + min(max_leaves, _KEPT_CELLS // max(cells, 1))
     growth = Growth(
         max_depth=max_depth,
+        plan=plan,
+        planned=np.full(nodes, -1),
         n_nodes=np.ones(1, np.int64),
         rows=rows.astype(np.uint32),
         spare_rows=np.empty(len(rows), np.uint32),
@@ -54,6 +69,7 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int) -> Growth:
         offered_gain=np.empty((2, len(data.is_category))),
         offered_sides=np.empty((2, n_bins), np.uint8),
     )
+    growth.planned[0] = min(plan.column[0], 0)
     growth.span[0, 1] = len(rows)
     growth.totals[0] = np.bincount(data.labels[rows], data.weights[rows], data.n_classes)
     return growth

@@ -11,6 +11,7 @@ import numpy as np
 from glasstree.arrays import Floats, Ints, Mask
 from glasstree.fit.binning import Binned
 from glasstree.fit.compiling import kernel
+from glasstree.fit.draft import Draft
 
 # The first two histogram slots are lent for one scan only.
 SCRATCH_SLOTS = 2
@@ -20,6 +21,8 @@ _CATEGORY_ORDERS = 8
 
 class Growth(NamedTuple):
     max_depth: int
+    plan: Draft  # splits to make first, whatever they gain
+    planned: Ints  # each node's place in the plan, or -1
     n_nodes: Ints
     rows: Ints  # a node's rows are rows[span[node, 0]:span[node, 1]]
     spare_rows: Ints
@@ -83,7 +86,7 @@ def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
         for label in range(n_classes):
             present[n_present] = label
             n_present += totals[label] > 0
-        if n_present < 2:
+        if n_present < 2 or growth.planned[node] >= 0:
             continue
         by_bin, classes = histogram.reshape(-1, n_classes), present[:n_present]
         for column in range(first, last):
@@ -192,7 +195,12 @@ def _take_offers(data: Binned, growth: Growth) -> None:
         for column, gain in enumerate(growth.offered_gain[turn]):
             if gain > growth.gain[node]:
                 growth.gain[node], growth.column[node] = gain, column
-        if growth.gain[node] >= 0:
+        planned = growth.planned[node]
+        if planned >= 0:
+            growth.gain[node], growth.column[node] = np.inf, growth.plan.column[planned]
+            for at, side in enumerate(growth.plan.sides[planned]):
+                growth.sides[node, at] = side
+        elif growth.gain[node] >= 0:
             start, stop = data.first_bin[growth.column[node] : growth.column[node] + 2]
             for at in range(stop - start):
                 growth.sides[node, at] = growth.offered_sides[turn, start + at]
@@ -211,6 +219,9 @@ def _split(data: Binned, growth: Growth, node: int) -> None:
     growth.gain[node] = -1.0
     growth.children[node, 0], growth.children[node, 1] = left, right
     growth.depth[left] = growth.depth[right] = growth.depth[node] + 1
+    if growth.planned[node] >= 0:
+        for turn, child in enumerate(growth.plan.children[growth.planned[node]]):
+            growth.planned[left + turn] = child if growth.plan.column[child] >= 0 else -1
 
     start, stop = growth.span[node]
     rows, spare, sides = growth.rows[start:stop], growth.spare_rows, growth.sides[node]

@@ -32,7 +32,9 @@ def agreement_by_size(tree: Tree, judges: Examples) -> Ints:
     return totals[np.searchsorted(sizes, np.arange(1, _JUDGED_RULES + 1), side="right") - 1]
 
 
-def cross_validate(examples: Examples, draw: Floats, limits: Limits, workers: Workers) -> Floats:
+def cross_validate(
+    examples: Examples, draw: Floats, limits: Limits, workers: Workers, *, thorough: bool
+) -> Floats:
     """Fidelity by size from pilot trees, so that the real tree can have every fitted row.
 
     `draw` is equal for rows that must stay together, and otherwise random.
@@ -48,7 +50,7 @@ def cross_validate(examples: Examples, draw: Floats, limits: Limits, workers: Wo
     limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
 
     def judge(left_out: int) -> Ints:
-        pilot = fit_tree(examples.subset(kept[fold != left_out]), limits, SERIAL)
+        pilot = fit_tree(examples.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough)
         return agreement_by_size(pilot, examples.subset(kept[fold == left_out]))
 
     agreeing = np.sum(workers.map(judge, range(n_folds)), axis=0)

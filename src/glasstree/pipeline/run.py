@@ -1,24 +1,23 @@
 """The main job, step by step."""
 
-import sys
-from dataclasses import dataclass, replace
-from functools import partial
-from importlib.metadata import version
+import logging
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from glasstree.arrays import Ints
+from glasstree.arrays import Hashes, Ints
 from glasstree.blackbox.adapters import adapt
-from glasstree.blackbox.answers import Answers, as_array, read_answers
-from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, listing
+from glasstree.blackbox.answers import as_array, read_answers
+from glasstree.errors import GlasstreeError, ModelError, listing
+from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.fit.examples import Examples
-from glasstree.fit.fitting import Limits, fit_tree
+from glasstree.fit.synthesis import synthesise
 from glasstree.pipeline import inputs
 from glasstree.pipeline.counting import count_rows, histograms
-from glasstree.pipeline.opening import cross_validate, opening_cut
+from glasstree.pipeline.learning import Synthetic, learn
 from glasstree.pipeline.progress import Progress, silent
+from glasstree.pipeline.querying import Asker, count_queries
 from glasstree.pipeline.settings import Settings
 from glasstree.pipeline.splitting import split_rows
 from glasstree.table.columns import Column
@@ -27,6 +26,7 @@ from glasstree.table.frames import Table
 from glasstree.table.hashing import hash_rows
 from glasstree.tree.cut import Cut
 from glasstree.tree.surrogate import Origin, Surrogate
+from glasstree.version import VERSION
 from glasstree.workers import Workers
 
 
@@ -68,28 +68,46 @@ def _run(job: Job, workers: Workers) -> tuple[Surrogate, Cut]:
     features = tuple(
         workers.map(lambda c: describe(c, fitted, settings.min_category_rows), columns)
     )
-    usable = {at: features[at].read(columns[at]) for at in allowed}
+    read = [feature.read(column) for feature, column in zip(features, columns, strict=True)]
+    usable = {at: read[at] for at in allowed}
+    for at in allowed:
+        if features[at].other > MAX_CATEGORIES:
+            raise GlasstreeError(
+                f"Column {table.names[at]!r} has {features[at].other:,} categories, and the limit "
+                f"is {MAX_CATEGORIES:,}. Raise min_category_rows, or leave it out of features."
+            )
     notices = _unusable_notices([(features[at], columns[at]) for at in allowed], settings)
+    n_queries = count_queries(settings.queries, box, len(fitted), table.names)
 
-    answers = _ask(job, box)
+    synthetic = None
+    if box is None:
+        answers = read_answers(as_array(job.model, table.n_rows), settings.threshold)
+        notices += _conflict_notices(hashes, answers.codes)
+    else:
+        asker = Asker(box, settings.threshold, job.progress)
+        answers = asker.ask_table(table)
+        notices += asker.wavering(table, answers)
+        if n_queries:
+            job.progress("Making synthetic rows", 0, 0)
+            sources = synthesise(
+                read, fitted, answers.codes[fitted], n_queries, settings.seed, workers
+            )
+            try:
+                stage = f"Asking the model about {n_queries:,} synthetic rows"
+                more = asker.ask_mixed(table, sources, stage).among(answers.classes)
+                answers, synthetic = answers.among(more.classes), Synthetic(sources, more.codes)
+            except ModelError as error:
+                # Its message may quote a row, so it stays out of what is saved.
+                logging.getLogger("glasstree").warning("Synthetic rows were refused. %s", error)
+                notices.append("The model refused synthetic rows, so only real ones were used.")
+        notices += sorted(box.notices)
     class_names = inputs.name_classes(answers.classes, job.class_names)
     n_classes = len(answers.classes)
 
     job.progress("Growing the tree", 0, 0)
-    by_rank = _ranked_classes(answers.codes[fitted], n_classes)
-    labels = np.argsort(by_rank).astype(np.int32)[answers.codes[fitted]]
-    examples = Examples(
-        features, usable, fitted[:, None], labels, np.ones(len(fitted), np.int32), n_classes
-    )
-    limits = Limits(
-        settings.max_rules or sys.maxsize,
-        sys.maxsize if settings.max_depth is None else settings.max_depth,
-    )
-    tree = fit_tree(examples, limits, workers)
-    cut = Cut.whole(tree.shape)
-    if settings.holdout:
-        cut = opening_cut(tree, cross_validate(examples, split.draw[fitted], limits, workers))
-    tree = replace(tree, prediction=by_rank[tree.prediction])
+    weights = np.ones(len(fitted), np.int32)
+    real = Examples(features, usable, fitted[:, None], answers.codes[fitted], weights, n_classes)
+    tree, cut = learn(real, synthetic, split.draw[fitted], settings, workers)
 
     job.progress("Counting", 0, 0)
     right = None if truth is None else inputs.model_is_right(truth, answers, class_names)
@@ -107,28 +125,25 @@ def _run(job: Job, workers: Workers) -> tuple[Surrogate, Cut]:
         data=job.data_name,
         fingerprint=f"{int(hashes.sum()):016x}",
         named_columns=table.named,
-        synthetic_rows=0,
+        synthetic_rows=len(synthetic.labels) if synthetic else 0,
         threshold=answers.threshold,
         settings=settings.model_dump(exclude={"threads"}),
-        version=version("glasstree"),
+        version=VERSION,
     )
     shapes = histograms(tree, usable, split.draw)
     return Surrogate(tree, counts, answers.classes, class_names, shapes, origin, (*notices,)), cut
 
 
-def _ask(job: Job, box: BlackBox | None) -> Answers:
-    n_rows, threshold = job.table.n_rows, job.settings.threshold
-    if box is None:
-        return read_answers(as_array(job.model, n_rows), threshold)
-    report = partial(job.progress, "Asking the model")
-    return box.ask(job.table.take, n_rows, threshold, lambda done: report(done, n_rows))
-
-
-def _ranked_classes(codes: Ints, n_classes: int) -> Ints:
-    """Classes by rows, then by first row, so that no tie in the tree hangs on their names."""
-    first = np.full(n_classes, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return np.lexsort((first, -np.bincount(codes, minlength=n_classes)))
+def _conflict_notices(hashes: Hashes, codes: Ints) -> list[str]:
+    """Stored predictions cannot be asked twice, but identical rows tell the same."""
+    some = np.flatnonzero(hashes <= np.uint64(min(2**64 * 50_000 // len(hashes), 2**64 - 1)))
+    _, first, same = np.unique(hashes[some], return_index=True, return_inverse=True)
+    if (codes[some] == codes[some[first]][same]).all():
+        return []
+    return [
+        "Some identical rows have different predictions: the model is random, or saw other "
+        "columns. That caps the fidelity that any rules can reach."
+    ]
 
 
 def _unusable_notices(described: list[tuple[Feature, Column]], settings: Settings) -> list[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.errors import GlasstreeError
 from glasstree.table.sheets import Sheet
 from glasstree.table.spellings import decimal_mark, is_number, read_dates, read_numbers
 
@@ -33,9 +33,6 @@ class Spelling:
 
 
 def type_cells(sheet: Sheet, spelling: Spelling) -> pd.DataFrame:
-    for name in spelling.text:
-        if name not in sheet.columns:
-            raise unknown_column(name, list(sheet.columns))
     cells = {name: _without(c, spelling.missing or ()) for name, c in sheet.columns.items()}
     marked = {name: _markers_in(c) if spelling.missing is None else [] for name, c in cells.items()}
     values = {n: _without(c, marked[n]) for n, c in cells.items() if n not in spelling.text}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from glasstree.arrays import Array, Floats, Ints, Label
@@ -53,6 +54,17 @@ def read_column(name: str, cells: "pd.Series[Any]") -> Column:
         # Lists and dicts cannot be hashed, but their text can.
         codes, values = pd.factorize(cells.astype(object).map(str, na_action="ignore"))
     return category_column(name, codes, values.tolist())
+
+
+def read_arrow(name: str, cells: pa.Array) -> Column:
+    if pa.types.is_dictionary(cells.type):
+        codes = cells.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return category_column(name, codes, cells.dictionary.to_pylist())
+    if cells.type in (pa.string(), pa.large_string(), pa.string_view()):
+        return read_arrow(name, cells.dictionary_encode())
+    if pa.types.is_boolean(cells.type):
+        return Column(name, "boolean", cells.cast(pa.int8()).to_numpy(zero_copy_only=False))
+    return read_column(name, cells.to_pandas(date_as_object=False))
 
 
 def category_column(name: str, codes: Ints, values: list[Any]) -> Column:

@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Array
+from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
-from glasstree.table.columns import Column, read_column
+from glasstree.table.columns import Column, read_arrow, read_column
+
+MAX_COLUMNS = 20_000
+MAX_DENSE_BYTES = 2_000_000_000
 
 
 class Table(ABC):
@@ -20,6 +24,7 @@ class Table(ABC):
         self.n_rows = n_rows
         self.names = [str(name) for name in names]
         self.named = named
+        check_width(len(self.names))
         if twice := [name for name, count in Counter(self.names).items() if count > 1]:
             raise GlasstreeError(f"The table has duplicate column names: {listing(twice)}.")
 
@@ -29,6 +34,10 @@ class Table(ABC):
     @abstractmethod
     def take(self, rows: slice) -> Any:
         """A copy of some rows, which a model is free to change."""
+
+    @abstractmethod
+    def mix(self, sources: Ints) -> Any:
+        """New rows whose cell `[i, j]` is that of column `j` in the row `sources[i, j]`."""
 
 
 class PandasTable(Table):
@@ -41,6 +50,33 @@ class PandasTable(Table):
 
     def take(self, rows: slice) -> pd.DataFrame:
         return self._frame.iloc[rows].copy()
+
+    def mix(self, sources: Ints) -> pd.DataFrame:
+        taken = {
+            at: pd.Series(cells.array.take(sources[:, at]), dtype=cells.dtype, copy=False)
+            for at, (_, cells) in enumerate(self._frame.items())
+        }
+        return pd.DataFrame(taken).set_axis(self._frame.columns, axis=1)
+
+
+class ArrowTable(Table):
+    """A polars or PyArrow frame."""
+
+    def __init__(self, frame: "nw.DataFrame[Any]") -> None:
+        super().__init__(len(frame), frame.columns, named=True)
+        self._frame = frame
+
+    def column(self, position: int) -> Column:
+        name = self.names[position]
+        return read_arrow(name, self._frame.get_column(name).to_arrow())
+
+    def take(self, rows: slice) -> Any:
+        return self._frame[rows].to_native()
+
+    def mix(self, sources: Ints) -> Any:
+        # Cells are taken and never rebuilt, which keeps the order of categories.
+        taken = (self._frame.get_column(n)[sources[:, at]] for at, n in enumerate(self.names))
+        return self._frame[sources[:, 0]].with_columns(*taken).to_native()
 
 
 class ArrayTable(Table):
@@ -58,12 +94,52 @@ class ArrayTable(Table):
     def take(self, rows: slice) -> Array:
         return self._array[rows].copy()
 
+    def mix(self, sources: Ints) -> Array:
+        return np.take_along_axis(self._array, sources, axis=0)
+
+
+class SparseTable(ArrayTable):
+    """A SciPy sparse matrix. Rules are made from a dense copy; the model gets sparse rows."""
+
+    def __init__(self, matrix: Any, names: Sequence[object] | None) -> None:
+        dense = matrix.shape[0] * matrix.shape[1] * matrix.dtype.itemsize
+        if dense > MAX_DENSE_BYTES:
+            raise GlasstreeError(
+                f"This sparse matrix would take {dense / 1e9:,.1f} GB when dense, and the limit "
+                f"is {MAX_DENSE_BYTES / 1e9:g} GB. Pass fewer rows."
+            )
+        super().__init__(matrix.toarray(), names)
+        self._matrix, self._by_row = type(matrix), matrix.tocsr()
+
+    def take(self, rows: slice) -> Any:
+        return self._matrix(self._by_row[rows], copy=True)
+
+    def mix(self, sources: Ints) -> Any:
+        return self._matrix(super().mix(sources))
+
+
+def check_width(n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise GlasstreeError(f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def as_pandas(rows: Any) -> pd.DataFrame:
+    """For a model that takes nothing else. An array's columns are numbered."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if hasattr(rows, "to_pandas"):
+        return pd.DataFrame(rows.to_pandas())
+    return pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows)
+
 
 def as_table(data: Any, names: Sequence[object] | None = None) -> Table:
-    if isinstance(data, pd.DataFrame):
-        if names is not None and [str(name) for name in names] != list(map(str, data.columns)):
+    if isinstance(data, pd.DataFrame) or nw.dependencies.is_into_dataframe(data):
+        table = PandasTable(data) if isinstance(data, pd.DataFrame) else _arrow_table(data)
+        if names is not None and [str(name) for name in names] != table.names:
             raise GlasstreeError("feature_names is for arrays: rename the frame's columns instead.")
-        return PandasTable(data)
+        return table
+    if type(data).__module__.startswith("scipy.sparse") and data.ndim == 2:
+        return SparseTable(data, names)
     if isinstance(data, list | tuple):
         data = pd.DataFrame(data).to_numpy()
     if not isinstance(data, np.ndarray):
@@ -71,3 +147,10 @@ def as_table(data: Any, names: Sequence[object] | None = None) -> Table:
     if data.ndim != 2:
         raise GlasstreeError(f"X must have rows and columns, but its shape is {data.shape}.")
     return ArrayTable(np.asarray(data), names)
+
+
+def _arrow_table(data: Any) -> Table:
+    try:
+        return ArrowTable(nw.from_native(data, eager_only=True))
+    except nw.exceptions.DuplicateError as error:
+        raise GlasstreeError(f"The table has duplicate column names. {error}") from error

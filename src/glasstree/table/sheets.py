@@ -7,7 +7,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from glasstree.errors import GlasstreeError, listing
+from glasstree.table.frames import check_width
 
 _SEPARATORS = ",;\t|"
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 200, 4_000_000
@@ -28,14 +28,7 @@ class Sheet:
     separator: str | None
 
 
-def read_delimited(path: Path, encoding: str) -> Sheet:
-    try:
-        text = path.read_bytes().decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise GlasstreeError(
-            f"it cannot be read as {encoding} text ({error}). "
-            "Name its encoding with --encoding, such as cp1252 or utf-16."
-        ) from error
+def read_delimited(text: str) -> Sheet:
     hint = re.match(r"sep=(.)\r?\n", text)
     text = text[hint.end() if hint else 0 :]
     sample = text[:_SAMPLED_CHARACTERS]
@@ -45,6 +38,7 @@ def read_delimited(path: Path, encoding: str) -> Sheet:
     rows = _sample_rows(sample, separator)
     header = find_header([cells for cells, _ in rows])
     names, line = rows[header]
+    check_width(len(names))
     start = sum(map(len, islice(io.StringIO(sample, newline=""), line)))
     return tidy(names, _parse(text[start:], separator, len(names), line), separator)
 

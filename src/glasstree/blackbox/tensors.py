@@ -1,0 +1,59 @@
+"""Rows as the typed inputs that a model's signature declares."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from glasstree.arrays import Array
+from glasstree.blackbox.matching import in_model_order
+from glasstree.errors import ModelError
+from glasstree.table.frames import as_pandas
+
+
+class Input(NamedTuple):
+    """A `dtype` of object means text. A size that is not a positive number is left open."""
+
+    name: str
+    dtype: np.dtype[Any]
+    shape: Sequence[object]
+
+
+def named_columns(inputs: Sequence[Input]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All the columns that the inputs name, and those of text. One wide input names none."""
+    if len(inputs) == 1:
+        return (), ()
+    return tuple(i.name for i in inputs), tuple(i.name for i in inputs if i.dtype == object)
+
+
+def as_tensors(rows: Any, inputs: Sequence[Input]) -> dict[str, Array]:
+    if len(inputs) > 1:
+        frame = in_model_order(rows, [spec.name for spec in inputs])
+        cells = [cast(frame.iloc[:, [at]], spec.dtype) for at, spec in enumerate(inputs)]
+    else:
+        frame, width = as_pandas(rows), inputs[0].shape[-1] if len(inputs[0].shape) > 1 else 1
+        if isinstance(width, int) and 0 < width != frame.shape[1]:
+            raise ModelError(
+                f"The model takes {width} columns, and the table has {frame.shape[1]}."
+            )
+        cells = [cast(frame, inputs[0].dtype)]
+    return {
+        spec.name: tensor[:, 0] if len(spec.shape) == 1 else tensor
+        for spec, tensor in zip(inputs, cells, strict=True)
+    }
+
+
+def cast(frame: pd.DataFrame, dtype: np.dtype[Any]) -> Array:
+    """Refuses what a cast would silently change. A gap in text is empty text."""
+    if dtype.kind == "O":
+        return frame.astype("string").fillna("").to_numpy(object)
+    for name, cells in frame.infer_objects().items():
+        if (
+            cells.dtype.kind not in "biuf"
+            and not pd.to_numeric(cells, "coerce").count() == cells.count()
+        ):
+            raise ModelError(f"The model takes numbers, and column {name!r} holds text.")
+        if dtype.kind != "f" and (cells.hasnans or (cells.astype(float) % 1 != 0).any()):
+            raise ModelError(f"The model takes {dtype} in {name!r}, which has gaps or fractions.")
+    return np.ascontiguousarray(frame.astype(dtype).to_numpy())

@@ -1,0 +1,91 @@
+"""The engine as a scikit-learn meta-estimator."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.utils import assert_all_finite, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from glasstree.api import explain
+from glasstree.arrays import Array
+from glasstree.blackbox.matching import is_frame
+
+
+class SurrogateTreeClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Fits a copy of `estimator`, then predicts with a few rules that imitate it.
+
+    Wrap a model that is fitted already in `sklearn.frozen.FrozenEstimator`. Without an estimator,
+    `y` is taken to be a model's answers. `n_rules=None` keeps the opening cut. The other
+    parameters are those of `glasstree.explain`.
+
+    Attributes:
+        estimator_: The fitted black box, or None.
+        explanation_: The `Explanation`. Unless the model was frozen, its figures are for rows
+            that the model was trained on.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_rules: int | None = None,
+        max_rules: int | None = 256,
+        max_depth: int | None = None,
+        holdout: float = 0.2,
+        queries: int | None = None,
+        search: Literal["thorough", "greedy"] = "thorough",
+        min_category_rows: int = 10,
+        seed: int = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_rules = n_rules
+        self.max_rules = max_rules
+        self.max_depth = max_depth
+        self.holdout = holdout
+        self.queries = queries
+        self.search = search
+        self.min_category_rows = min_category_rows
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X = self._checked(X, reset=True)
+        validate_data(self, X, y, skip_check_array=True)
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+        self.estimator_ = None if self.estimator is None else clone(self.estimator).fit(X, y)
+        self.classes_ = np.asarray(getattr(self.estimator_, "classes_", np.unique(y)))
+        options = self.get_params(deep=False)
+        del options["estimator"], options["n_rules"]
+        model, truth = (y, None) if self.estimator_ is None else (self.estimator_, y)
+        opening = explain(model, X, truth, **options)
+        self.explanation_ = opening if self.n_rules is None else opening.prune(rules=self.n_rules)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        labels = self.explanation_.predict(self._checked(X, reset=False))
+        return labels.astype(self.classes_.dtype)
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        """A frame keeps its text and dates; anything else becomes an array of numbers."""
+        if is_frame(X):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        takes = get_tags(self).input_tags
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            accept_sparse=takes.sparse and ["csr", "csc"],
+            ensure_all_finite=not takes.allow_nan,
+            ensure_min_samples=2 if reset and self.holdout else 1,
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inner = None if self.estimator is None else get_tags(self.estimator)
+        tags.input_tags.allow_nan = inner is None or inner.input_tags.allow_nan
+        tags.input_tags.sparse = inner is None or inner.input_tags.sparse
+        return tags

@@ -1,0 +1,44 @@
+"""The thorough search: one tree whose best cuts are good at every size that readers ask for."""
+
+import numpy as np
+
+from glasstree.arrays import Ints
+from glasstree.fit.binning import Binned
+from glasstree.fit.digest import digest
+from glasstree.fit.draft import Draft, trace
+from glasstree.fit.lookahead import Problem, improved
+from glasstree.fit.tuning import Prices, appraise
+from glasstree.workers import Workers
+
+# Cut sizes, with how much each counts. Look-ahead serves the readable ones, and tuning all.
+_SIZES = {128: 1.0, 64: 1.0, 32: 1.0, 16: 1.0, 8: 1.0, 4: 1.0, 2: 0.5}
+READABLE_LEAVES = 32
+_BREADTH, _DIGEST_ROWS = 6, 24_000
+# At this price any rule that gains a row is worth it, and of equals the smaller tree wins.
+LOWEST_PRICE = 0.01
+
+
+def search(draft: Draft, data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
+    """Improve a greedy draft. The result has more than `leaves` leaves to choose from."""
+    traffic = trace(draft, data, data.every_row, workers)
+    sizes = {min(size, leaves): weight for size, weight in _SIZES.items()}
+    prices = _prices_for(draft, traffic.totals, sizes)
+
+    small = digest(draft, data, traffic, _DIGEST_ROWS)
+    readable = np.array(list(sizes)) <= READABLE_LEAVES
+    scaled = Prices(prices.per_rule[readable] * small.share, prices.emphasis[readable])
+    top = Problem(small.data, small.data.every_row, scaled, depth)
+    plan = improved(top.grown(2 * READABLE_LEAVES, workers), top, _BREADTH, workers)
+    plan = small.restored(top.worth_its_price(plan, 0), data)
+
+    whole, spare = Problem(data, data.every_row, prices, depth), leaves + leaves // 2
+    plan = whole.worth_its_price(whole.grown(spare, workers, plan), 1, workers)
+    return whole.grown(spare, workers, plan)
+
+
+def _prices_for(draft: Draft, totals: Ints, sizes: dict[int, float]) -> Prices:
+    """For each size, the lowest price at which the draft's best cut is no larger."""
+    ladder = np.geomspace(LOWEST_PRICE, totals[0].sum(), 150)
+    rules = np.array([appraise(draft, totals, Prices.single(price)).rules for price in ladder])
+    per_rule = np.array([ladder[np.argmax(rules <= size)] for size in sizes])
+    return Prices(per_rule, np.array(list(sizes.values())))

@@ -1,0 +1,157 @@
+import json
+import os
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import mlflow.sklearn
+import numpy as np
+import pytest
+from support import answers_of, free_port, loan_pipeline, loans, numbers, serving
+
+import glasstree
+
+MLSERVER = Path(__file__).parents[2] / ".venv-mlserver" / "bin" / "mlserver"
+RUNTIME = """
+import numpy as np
+from mlserver import MLModel
+from mlserver.codecs import NumpyCodec, NumpyRequestCodec, StringCodec
+from mlserver.types import InferenceResponse
+
+class Frame(MLModel):
+    async def predict(self, payload):
+        rows = self.decode_request(payload)
+        young = (rows["my age"] < 40) & (rows["branch"] != "2") | rows["debt"].isna()
+        words = np.where(young, "no", "yes").tolist()
+        output = StringCodec.encode_output("predict", words, use_bytes=False)
+        return InferenceResponse(model_name=self.name, outputs=[output])
+
+class Tensor(MLModel):
+    async def predict(self, payload):
+        odds = np.exp(self.decode_request(payload, NumpyRequestCodec))
+        output = NumpyCodec.encode_output("chances", odds / odds.sum(axis=1, keepdims=True))
+        return InferenceResponse(model_name=self.name, outputs=[output])
+"""
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_real_mlflow_server(tmp_path):
+    X, y = loans()
+    model, port = loan_pipeline(X, np.array(["no", "yes"])[y]), free_port()
+    mlflow.sklearn.save_model(
+        model,
+        tmp_path / "model",
+        signature=mlflow.models.infer_signature(X),
+        pip_requirements=[],
+        serialization_format="cloudpickle",
+    )
+    words = ["mlflow", "models", "serve", "-m", tmp_path / "model", "--env-manager", "local"]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    address = f"http://127.0.0.1:{port}"
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}}
+    with serving([*words, "-p", port], f"{address}/ping", tmp_path / "log", **options):
+        remote = glasstree.load_model(f"{address}/invocations")
+        assert answers_of(remote, X) == model.predict(X).tolist()
+        with pytest.raises(glasstree.ModelError, match="answered 400"):
+            glasstree.explain(remote, X.drop(columns="home"))
+
+
+def test_a_real_mlserver(tmp_path):
+    port = free_port()
+    ports = {"http_port": port, "grpc_port": free_port(), "metrics_endpoint": None}
+    settings = {"host": "127.0.0.1", "parallel_workers": 0, **ports}
+    (tmp_path / "settings.json").write_text(json.dumps(settings))
+    declared = [{"name": "x", "datatype": "FP64", "shape": [-1, 4]}]
+    for name, inputs in (("Frame", []), ("Tensor", declared)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "runtime.py").write_text(RUNTIME)
+        model = {"name": name, "implementation": f"runtime.{name}", "inputs": inputs}
+        (tmp_path / name / "model-settings.json").write_text(json.dumps(model))
+    address = f"http://127.0.0.1:{port}/v2/models"
+    with serving(
+        [MLSERVER, "start", "."], f"{address}/Tensor/ready", tmp_path / "log", cwd=tmp_path
+    ):
+        X = numbers(1500)
+        remote = glasstree.load_model(f"{address}/Tensor/infer")
+        assert answers_of(remote, X) == X.to_numpy().argmax(axis=1).tolist()
+        X = loans()[0]
+        young = (X["my age"] < 40) & (X["branch"] != "2") | X["debt"].isna()
+        remote = glasstree.load_model(f"{address}/Frame")
+        assert answers_of(remote, X) == np.where(young, "no", "yes").tolist()
+
+
+class Scripted(BaseHTTPRequestHandler):
+    """Gives the replies in `server.script` first, and proper answers after."""
+
+    def do_POST(self):
+        rows = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        rows = rows["dataframe_split"]["data"]
+        self.server.heard.append((self.headers["Authorization"], rows))
+        status, headers = self.server.script.pop(0) if self.server.script else (200, {})
+        if status is None:
+            self.server.released.wait()
+            return
+        body = json.dumps({"predictions": [row[0] > 0 for row in rows]})
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(
+            (body if status == 200 else f"bad {self.headers['Authorization']}").encode()
+        )
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
+        server.script, server.heard, server.waits = [], [], []
+        server.released = threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/invocations"
+        monkeypatch.setattr("glasstree.blackbox.http.time.sleep", server.waits.append)
+        monkeypatch.setenv("GLASSTREE_TOKEN", "hush-hush")
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+def test_it_gets_batches_of_real_rows_unless_queries_asks(server):
+    X = numbers(3000)
+    glasstree.explain(glasstree.load_model(server.url), X)
+    assert max(len(rows) for _, rows in server.heard) == 1000
+    assert {tuple(row) for _, rows in server.heard for row in rows} == set(map(tuple, X.to_numpy()))
+    assert "500 synthetic" in str(
+        glasstree.explain(glasstree.load_model(server.url), X, queries=500)
+    )
+
+
+def test_the_token_is_sent_and_never_shown(server, tmp_path):
+    remote = glasstree.load_model(f"{server.url}?key=open-sesame")
+    ex = glasstree.explain(remote, numbers())
+    ex.save(tmp_path / "ex.json")
+    server.script = [(401, {})]
+    with pytest.raises(glasstree.ModelError, match=r"401.*GLASSTREE_TOKEN") as refusal:
+        glasstree.explain(remote, numbers())
+    shown = f"{ex}{ex.to_html()}{(tmp_path / 'ex.json').read_text()}{refusal.value}{remote}"
+    assert {token for token, _ in server.heard} == {"Bearer hush-hush"}
+    assert "hush-hush" not in shown
+    assert "open-sesame" not in shown
+
+
+def test_retries_honour_retry_after_and_are_bounded(server):
+    remote = glasstree.load_model(server.url, timeout=0.5)
+    server.script = [(429, {"Retry-After": "7"}), (503, {}), (None, {})]
+    assert glasstree.explain(remote, numbers()).fidelity > 0.99
+    assert server.waits == [7, 1, 2]
+    for script, cause in [
+        ([(503, {})] * 9, "tried 4 times"),
+        ([(429, {"Retry-After": "3600"})], "a wait of 3,600 s"),
+        ([(307, {"Location": server.url})], "answered 307"),
+    ]:
+        server.script = script
+        with pytest.raises(glasstree.ModelError, match=cause):
+            glasstree.explain(remote, numbers())

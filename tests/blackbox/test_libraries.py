@@ -1,0 +1,199 @@
+"""Each library's model gives that library's own labels, as an object and from its file."""
+
+import json
+import pickle
+
+import catboost
+import joblib
+import lightgbm
+import mlflow.sklearn
+import numpy as np
+import onnxruntime
+import polars
+import pytest
+import skl2onnx
+import skops.io
+import torch
+import xgboost
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from support import answers_of, command, loan_pipeline, loans, numbers
+
+import glasstree
+from glasstree.app.inputs import open_model, read_for
+
+pytestmark = pytest.mark.filterwarnings("ignore:::mlflow", "ignore::DeprecationWarning")
+CATEGORIES = {"branch": "category", "home": "category"}
+
+
+def assert_file_gives(path, X, expected, trust=False):
+    """As on the command line: from a CSV file whose columns are in another order."""
+    table = path.with_name("table.csv")
+    X.iloc[:, ::-1].assign(extra=1).to_csv(table, index=False)
+    box = open_model(str(path), trust)
+    assert answers_of(box, read_for([box], table, None)) == list(expected)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_xgboost(n_classes, tmp_path):
+    X, y = loans(n_classes=n_classes)
+    coded = X.astype(CATEGORIES)
+    model = xgboost.XGBClassifier(n_estimators=9, enable_categorical=True).fit(coded, y)
+    expected = model.predict(coded).tolist()
+    for form in (model, model.get_booster()):
+        assert answers_of(form, coded) == answers_of(form, X.iloc[:, ::-1]) == expected
+    for name in ("model.json", "model.ubj"):
+        model.save_model(tmp_path / name)
+        assert_file_gives(tmp_path / name, X, expected)
+
+    unseen, gaps = X.assign(home="boat"), coded.assign(home=coded["home"].mask(X.index >= 0))
+    assert answers_of(model, unseen) == model.predict(gaps).tolist()
+    assert "never saw" in glasstree.explain(model, unseen, queries=0).notices[0]
+
+
+@pytest.mark.parametrize("objective", ["multi:softmax", "binary:logitraw", "binary:hinge"])
+def test_xgboost_objectives(objective):
+    X = numbers(500).to_numpy()
+    classes = {"num_class": 2} if objective.startswith("multi") else {}
+    booster = xgboost.train({"objective": objective, **classes}, xgboost.DMatrix(X, X[:, 0] > 1))
+    assert answers_of(booster, X) == (booster.inplace_predict(X) > 0).tolist()
+
+
+def test_xgboost_that_stopped_early(tmp_path):
+    X = numbers(800)
+    y = X["x0"] + np.random.default_rng(1).normal(size=800) > 0
+    model = xgboost.XGBClassifier(early_stopping_rounds=30)
+    model.fit(X[:400], y[:400], eval_set=[(X[400:], y[400:])], verbose=False)
+    booster, best = model.get_booster(), model.predict(X).tolist()
+    assert answers_of(booster, X) == (booster.inplace_predict(X) > 0.5).tolist() != best
+    assert "stopped early" in glasstree.explain(booster, X, queries=0).notices[0]
+    model.save_model(tmp_path / "model.json")
+    assert answers_of(glasstree.load_model(tmp_path / "model.json"), X) == best
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_lightgbm(n_classes, tmp_path):
+    X, y = loans(n_classes=n_classes)
+    coded = X.astype(CATEGORIES)
+    model = lightgbm.LGBMClassifier(n_estimators=9, verbose=-1).fit(coded, y)
+    expected = model.predict(coded).tolist()
+    for form in (model, model.booster_):
+        assert answers_of(form, coded) == answers_of(form, X.iloc[:, ::-1]) == expected
+        assert answers_of(form, polars.from_pandas(coded)) == expected
+    model.booster_.save_model(tmp_path / "model.txt")
+    assert_file_gives(tmp_path / "model.txt", X, expected)
+    with pytest.raises(glasstree.ModelError, match="needs 'my_age'"):
+        glasstree.explain(model.booster_, X.rename(columns={"my age": "years"}))
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], [False, True], [3, 1, 2]])
+def test_catboost(labels, tmp_path):
+    X, y = loans(n_classes=len(labels))
+    options = {"iterations": 9, "cat_features": [2, 3], "verbose": 0, "allow_writing_files": False}
+    model = catboost.CatBoostClassifier(**options).fit(X, np.array(labels)[y])
+    expected = model.classes_[model.predict_proba(X).argmax(axis=1)].tolist()
+    model.save_model(tmp_path / "model.cbm")
+    base = catboost.CatBoost().load_model(tmp_path / "model.cbm")
+    assert answers_of(model, X) == answers_of(base, X) == expected
+    assert_file_gives(tmp_path / "model.cbm", X, expected)
+    with pytest.raises(glasstree.ModelError, match="cat_feature"):
+        glasstree.explain(model, X.assign(home=np.nan))
+
+
+@pytest.mark.parametrize("zipmap", [True, False])
+def test_onnx_with_an_input_for_each_column(zipmap, tmp_path):
+    X, y = loans(n_classes=3)
+    model = loan_pipeline(X, np.array(["a", "b", "c"])[y])
+    graph = skl2onnx.to_onnx(
+        model,
+        X.astype({"debt": "f4", "my age": "f4"}).astype({"branch": object, "home": object}),
+        options={"zipmap": zipmap},
+    )
+    (tmp_path / "model.onnx").write_bytes(graph.SerializeToString())
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    feed = {
+        spec.name: X[[name]].to_numpy(object if "string" in spec.type else np.float32)
+        for spec, name in zip(session.get_inputs(), X, strict=True)
+    }
+    expected = session.run(None, feed)[0].tolist()
+    assert answers_of(session, X) == expected
+    assert_file_gives(tmp_path / "model.onnx", X, expected)
+
+
+def test_onnx_with_one_input():
+    X = numbers(500)
+    model = LogisticRegression().fit(X.to_numpy(), (X["x0"] > 0) + 4)
+    graph = skl2onnx.to_onnx(model, X.to_numpy(np.float32))
+    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    assert answers_of(session, X) == model.predict(X.to_numpy()).tolist()
+    with pytest.raises(glasstree.ModelError, match="takes 4 columns, and the table has 3"):
+        glasstree.explain(session, X.iloc[:, :3])
+
+
+def test_files_that_can_run_code_load_only_on_trust(tmp_path):
+    X, y = loans()
+    model = loan_pipeline(X, y)
+    joblib.dump(model, tmp_path / "model.joblib", compress=3)
+    (tmp_path / "model.bin").write_bytes(pickle.dumps(model))
+    skops.io.dump(model, tmp_path / "model.skops")
+    mlflow.sklearn.save_model(
+        model,
+        tmp_path / "mlflow",
+        signature=mlflow.models.infer_signature(X.astype({"my age": float})),
+        pip_requirements=[],
+        serialization_format="cloudpickle",
+    )
+    for name in ("model.joblib", "model.bin", "model.skops", "mlflow"):
+        with pytest.raises(glasstree.GlasstreeError, match=r"code.*--trust"):
+            glasstree.load_model(tmp_path / name)
+        loaded = glasstree.load_model(tmp_path / name, trust=True)
+        assert answers_of(loaded, X.astype(CATEGORIES)) == model.predict(X).tolist()
+        assert_file_gives(tmp_path / name, X, model.predict(X), trust=True)
+
+    words = ["explain", tmp_path / "table.csv", "--model", tmp_path / "model.joblib", "--json"]
+    assert "pickle" in command(*words).stderr
+    trusted = command(*words, "--trust", "--queries", 0)
+    assert json.loads(trusted.stdout)["fidelity"] == glasstree.explain(model, X, queries=0).fidelity
+    assert "does not take 'extra'" in trusted.stderr
+
+
+def test_a_pytorch_module_through_a_function():
+    torch.manual_seed(0)
+    module, X = torch.nn.Linear(4, 3), numbers(500)
+
+    @torch.no_grad()
+    def predict(rows):
+        return module(torch.tensor(rows.to_numpy("float32"))).softmax(dim=1)
+
+    assert answers_of(predict, X) == predict(X).argmax(dim=1).tolist()
+
+
+def test_native_regressors_are_refused_even_within_zero_and_one():
+    X = numbers(300).to_numpy(np.float32)
+    y = 0.5 + X[:, 0] / 20
+    graph = skl2onnx.to_onnx(LinearRegression().fit(X, y), X)
+    for model in (
+        xgboost.train({}, xgboost.DMatrix(X, y)),
+        lightgbm.train({"verbose": -1}, lightgbm.Dataset(X, y), 3),
+        catboost.CatBoost({"iterations": 3, "verbose": 0, "allow_writing_files": False}).fit(X, y),
+        onnxruntime.InferenceSession(graph.SerializeToString()),
+    ):
+        with pytest.raises(glasstree.ModelError, match="regressor"):
+            glasstree.explain(model, X)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.onnx", b"junk"),
+        ("a.json", b'{"learner": 1'),
+        ("a.txt", b"tree\nversion=v4\n"),
+        ("a.cbm", b"CBM1"),
+        ("a.pkl", b""),
+        ("a.skops", b"junk"),
+        ("a.csv", b"a,b"),
+    ],
+)
+def test_a_damaged_file_is_named(name, content, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(glasstree.GlasstreeError, match=name):
+        glasstree.load_model(tmp_path / name, trust=True)

@@ -1,0 +1,22 @@
+import pickle
+
+import pytest
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.estimator_checks import check_estimator
+
+import glasstree
+from glasstree import SurrogateTreeClassifier
+
+
+@pytest.mark.parametrize("inner", [None, LogisticRegression()])
+@pytest.mark.filterwarnings("ignore")
+def test_it_passes_scikit_learns_checks(inner):
+    check_estimator(SurrogateTreeClassifier(inner, queries=500))
+
+
+def test_a_frozen_model_gives_the_tree_of_explain(adult, ex):
+    model, X, y = adult
+    fitted = SurrogateTreeClassifier(FrozenEstimator(model), n_rules=9).fit(X, y)
+    assert isinstance(fitted.explanation_, glasstree.Explanation)
+    assert (pickle.loads(pickle.dumps(fitted)).predict(X) == ex.prune(rules=9).predict(X)).all()
