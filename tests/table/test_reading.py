@@ -32,8 +32,13 @@ def read(tmp_path):
         "Penguins\n\n" + TEXT.replace("\n", "\n\n", 9) + "   \n",
         TEXT.replace(",", " , ").replace("\n", ",\n"),
         TEXT.replace(",3750,", ',"3,750",'),
+        TEXT.replace("\n", "\n,,mm,mm,mm,g,,\n", 1) + "Total,,15021.3,5865.7,68713,1437000,,\n",
+        CLEAN.assign(body_mass_g=CLEAN["body_mass_g"].map("{} g".format, "ignore")).to_csv(
+            index=False
+        ),
+        TEXT.replace("Adelie", "Ａdelie", 1),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_file_as_people_save_it_gives_the_clean_table(read, text):
     pd.testing.assert_frame_equal(read(text), CLEAN, check_dtype=False)

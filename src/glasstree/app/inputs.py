@@ -38,12 +38,15 @@ def read_for(
     """Columns that a model knows as text stay text, even where they look like numbers."""
     wanted = [name for model in models for name in model.text_columns]
     table = read_table(path, text=[*(text or ()), *wanted], **how)
-    require_columns(table.columns, text or ())
+    if absent := [name for name in text or () if name not in table.columns]:
+        raise unknown_column(absent[0], list(table.columns))
     return table
 
 
-def require_columns(present: Iterable[str], wanted: Iterable[str | None]) -> None:
-    known = list(present)
-    for name in wanted:
-        if name is not None and name not in known:
-            raise unknown_column(name, known)
+def column_named(name: str, table: pd.DataFrame) -> str:
+    """The column that a user means, who may have typed its name in another case."""
+    known = list(table.columns)
+    alike = [column for column in known if column.casefold() == name.strip().casefold()]
+    if name in known or len(alike) == 1:
+        return name if name in known else str(alike[0])
+    raise unknown_column(name, known)

@@ -1,14 +1,14 @@
 """From one table that holds everything to a call of `explain`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glasstree.api import explain
-from glasstree.app.inputs import require_columns
+from glasstree.app.inputs import column_named
 from glasstree.app.kinds import TITLES, ModelKind
 from glasstree.blackbox.matching import find_columns
 from glasstree.blackbox.model import BlackBox
@@ -36,7 +36,9 @@ class Task:
 def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
     """Gives the explanation, and notices for whoever set the task."""
     table, notices = task.table, []
-    require_columns(table.columns, [task.predictions, task.target, task.groups, *task.drop])
+    roles = {"predictions": task.predictions, "target": task.target, "groups": task.groups}
+    named: dict[str, Any] = {k: column_named(v, table) for k, v in roles.items() if v is not None}
+    task = replace(task, drop=[column_named(name, table) for name in task.drop], **named)
     left_out = {task.predictions, task.target, *task.drop}
     columns = [name for name in table.columns if name not in left_out]
     if task.model and task.model.columns:
@@ -64,7 +66,8 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
         from glasstree.app.training import train_on_half
 
         progress("Training the model", 0, 0)
-        y = table[task.target]
+        # Sorted, so that the model does not depend on the order of the file's columns.
+        y, columns = table[task.target], sorted(columns)
         trained = train_on_half(task.train, table[columns], y, column(task.groups), settings.seed)
         if y.hasnans:
             notices.append(f"{y.isna().sum():,} rows have no {task.target!r} and were left out.")

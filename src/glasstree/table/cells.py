@@ -1,5 +1,7 @@
 """Columns of text as numbers, booleans and dates. What could be read two ways is refused."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 import pandas as pd
@@ -37,6 +39,7 @@ def type_cells(sheet: Sheet, spelling: Spelling) -> pd.DataFrame:
     marked = {name: _markers_in(c) if spelling.missing is None else [] for name, c in cells.items()}
     values = {n: _without(c, marked[n]) for n, c in cells.items() if n not in spelling.text}
 
+    values = {name: _without_unit(column) for name, column in values.items()}
     numeric = {name: column for name, column in values.items() if _holds_numbers(name, column)}
     decimal = spelling.decimal or decimal_mark(numeric, sheet.separator)
     typed = {name: read_numbers(name, column, decimal) for name, column in numeric.items()}
@@ -48,7 +51,7 @@ def type_cells(sheet: Sheet, spelling: Spelling) -> pd.DataFrame:
     gap_words = {word for name in typed for word in marked[name]}
     for name in cells.keys() - typed.keys():
         words = [] if _holds_short_codes(cells[name]) else gap_words.intersection(marked[name])
-        typed[name] = _without(cells[name], list(words))
+        typed[name] = _one_spelling(_without(cells[name], list(words)))
     return pa.table({name: typed[name] for name in cells}).to_pandas()  # type: ignore[no-any-return]
 
 
@@ -61,6 +64,34 @@ def _markers_in(column: pa.Array) -> list[str]:
     words = pc.unique(short)
     found: list[str] = words.filter(pc.is_in(pc.utf8_lower(words), _MARKERS)).to_pylist()
     return found
+
+
+def _without_unit(column: pa.Array) -> pa.Array:
+    """Many different numbers that all end in one unit, such as `39.1 mm`, are just numbers."""
+    present = column.drop_null()
+    unit = (
+        re.fullmatch(r"[-+\d.,]*\d( ?[^\W\d][^\d]{0,7})", present[0].as_py())
+        if len(present)
+        else None
+    )
+    if not unit or pc.ends_with(present, unit[1]).false_count:
+        return column
+    bare = pc.utf8_slice_codeunits(column, 0, -len(unit[1]))
+    return (
+        bare if not is_number(bare).false_count and len(pc.unique(bare)) > _MANY_NUMBERS else column
+    )
+
+
+def _one_spelling(column: pa.Array) -> pa.Array:
+    """Values that differ only in how Unicode spells them become the commonest of those spellings."""
+    if not pc.string_is_ascii(column).false_count:
+        return column
+    values, rows = pc.value_counts(column).flatten()
+    values = values.take(pc.array_sort_indices(rows, "descending"))
+    forms = pa.array(
+        [v and unicodedata.normalize("NFKC", v) for v in values.to_pylist()], values.type
+    )
+    return values.take(pc.index_in(forms, forms)).take(pc.index_in(column, values))
 
 
 def _holds_short_codes(column: pa.Array) -> bool:

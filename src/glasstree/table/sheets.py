@@ -15,8 +15,11 @@ import pyarrow.csv
 
 from glasstree.errors import GlasstreeError, listing
 from glasstree.table.frames import check_width
+from glasstree.table.spellings import is_number
 
 _SEPARATORS = ",;\t|"
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_UNIT = re.compile(r"(?!na|n/a|null|none)[\[(]?([^\W\d]|[-%°$€£])[^\d]{0,11}", re.IGNORECASE)
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 200, 4_000_000
 
 
@@ -60,21 +63,42 @@ def find_header(rows: list[list[str]]) -> int:
 
 
 def tidy(names: list[str], cells: list[pa.Array], separator: str | None) -> Sheet:
-    """Drop what is layout and not data: padding, blank rows and columns, and repeated headers."""
+    """Drop what is layout and not data: padding, blanks, repeated headers, units and a total."""
     names = [name.strip() for name in names]
     cells = [pc.utf8_trim_whitespace(column) for column in cells]
     repeats = reduce(pc.and_, map(pc.equal, cells, names))
     blank = reduce(pc.and_, (pc.equal(column, "") for column in cells))
     kept = pc.invert(pc.or_(repeats, blank))
+    if kept.false_count:
+        cells = [column.filter(kept) for column in cells]
+    cells = [
+        column[int(_has_units_row(cells)) : len(column) - _has_total_row(cells)] for column in cells
+    ]
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise GlasstreeError(f"its header has duplicate column names: {listing(twice)}.")
     columns = {}
     for at, (name, column) in enumerate(zip(names, cells, strict=True)):
-        column = column if kept.false_count == 0 else column.filter(kept)
         column = pc.if_else(pc.equal(column, ""), None, column)
         if name or column.null_count < len(column):
             columns[name or f"Unnamed: {at}"] = column
     return Sheet(columns, separator)
+
+
+def _has_total_row(cells: list[pa.Array]) -> bool:
+    """The last row starts with a word such as Total, which its column holds nowhere else."""
+    for column in cells:
+        if len(column) > 2 and (last := column[-1].as_py()):
+            return bool(_TOTAL.fullmatch(last)) and pc.equal(column, last).true_count == 1
+    return False
+
+
+def _has_units_row(cells: list[pa.Array]) -> bool:
+    """The first row has nothing but short words, and only above numbers."""
+    filled = [column for column in cells if len(column) > 2 and column[0].as_py()]
+    return bool(filled) and all(
+        _UNIT.fullmatch(column[0].as_py()) and is_number(column[1:20]).true_count > 1
+        for column in filled
+    )
 
 
 def _sample_rows(sample: str, separator: str) -> list[tuple[list[str], int]]:
