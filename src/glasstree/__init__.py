@@ -7,7 +7,7 @@ from glasstree.errors import GlasstreeError, ModelError
 from glasstree.version import VERSION
 
 if TYPE_CHECKING:
-    from glasstree.api import explain, load
+    from glasstree.api import compare, explain, load
     from glasstree.blackbox.loading import load_model
     from glasstree.estimator import SurrogateTreeClassifier
     from glasstree.explanation import Explanation
@@ -19,6 +19,7 @@ __all__ = [
     "GlasstreeError",
     "ModelError",
     "SurrogateTreeClassifier",
+    "compare",
     "explain",
     "load",
     "load_model",
@@ -29,6 +30,7 @@ __all__ = [
 _HOMES = {
     "Explanation": "explanation",
     "SurrogateTreeClassifier": "estimator",
+    "compare": "api",
     "explain": "api",
     "load": "api",
     "load_model": "blackbox.loading",

@@ -18,11 +18,16 @@ BLOCK_ROWS = 32_768
 
 
 class Workers:
-    def __init__(self, count: int | None = None) -> None:
+    def __init__(
+        self, count: int | None = None, checkpoint: Callable[[], None] = lambda: None
+    ) -> None:
+        """`checkpoint` is called before each batch of tasks, and may raise to stop the job."""
+        self._checkpoint = checkpoint
         self.count = count or cpu_count()
         self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        self._checkpoint()
         items = list(items)
         if self._pool is None or len(items) < 2:
             return [task(item) for item in items]

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from support import AWKWARD, awkward, numbers
 
 import glasstree
-from glasstree.export.text import interval, percent
+from glasstree.tree.wording import interval, percent
 
 
 def node(page, at):
@@ -108,7 +108,7 @@ def test_users_text_stays_text(open_page):
     answers, X = awkward()
     markup = "</title></script><img src=x onerror=alert(1)>"
     page = open_page(glasstree.explain(answers, X, holdout=0, max_rules=60, model_name=markup))
-    assert set(page.locator(".heads .column b").all_text_contents()) == set(AWKWARD)
+    assert set(page.locator(".heads .column > b").all_text_contents()) == set(AWKWARD)
     assert set(page.locator(".legend b").all_text_contents()) == set(answers)
     expect(page.locator(".caption")).to_contain_text(markup)
     expect(page.locator("img")).to_have_count(0)

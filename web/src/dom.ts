@@ -77,3 +77,21 @@ export function largest(values: number[]): number {
 export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
+
+/** A modal dialog that is gone once closed. */
+export function dialog(title: string, ...content: Child[]): HTMLDialogElement {
+  const close = button({ class: "plain" }, () => element.close(), "Close");
+  const head = html("div", { class: "dialog-head" }, html("h2", {}, title), close);
+  const element = html("dialog", { "aria-label": title }, head, ...content);
+  element.addEventListener("close", () => element.remove());
+  return element;
+}
+
+/** Runs `action` once the calls have paused. The arguments only serve an effect, to be watched. */
+export function settled(action: () => unknown): (...watched: unknown[]) => void {
+  let timer: ReturnType<typeof setTimeout>;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, 80);
+  };
+}

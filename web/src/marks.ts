@@ -1,16 +1,16 @@
 // The small pictures and phrases that several panels share.
-import { classColor } from "./colors.ts";
 import { type Child, html } from "./dom.ts";
 import { count, interval, percent } from "./format.ts";
+import type { State } from "./model/state.ts";
 import type { Tree } from "./model/tree.ts";
 
-export function swatch(label: number): HTMLElement {
-  return html("i", { class: "swatch", style: `background:${classColor(label)}` });
+export function swatch(tree: Tree, label: number): HTMLElement {
+  return html("i", { class: "swatch", style: `background:${tree.color(label)}` });
 }
 
 export function pill(tree: Tree, label: number): HTMLElement {
   const { name } = tree.summary.classes[label];
-  return html("span", { class: "pill", style: `--class:${classColor(label)}` }, name);
+  return html("span", { class: "pill", style: `--class:${tree.color(label)}` }, name);
 }
 
 export function meter(share: number, ...marks: Child[]): HTMLElement {
@@ -21,7 +21,7 @@ export function meter(share: number, ...marks: Child[]): HTMLElement {
 /** A node's classes, largest first. Slivers too thin to draw are joined in grey. */
 export function slices(tree: Tree, id: number): { color: string; share: number }[] {
   const all = tree.nodes[id].mix.toSorted((a, b) => b[1] - a[1])
-    .map(([label, rows]) => ({ color: classColor(label), share: rows / tree.rows[id] }));
+    .map(([label, rows]) => ({ color: tree.color(label), share: rows / tree.rows[id] }));
   const drawn = all.filter(({ share }, at) => at < 4 || share >= 0.015);
   const rest = drawn.reduce((left, { share }) => left - share, 1);
   return drawn.length < all.length ? [...drawn, { color: "var(--faint)", share: rest }] : drawn;
@@ -39,10 +39,18 @@ export function sentence(tree: Tree, id: number): Child[] {
   return [...joined, html("em", {}, ", answer "), answer, "."];
 }
 
-export function trust(tree: Tree, id: number): string {
-  const node = tree.nodes[id];
+export function trust(state: State, id: number): string {
+  const { tree } = state, node = tree.nodes[id];
   if (!node.scored) return `Fidelity n/a: ${scoredRows(tree, 0).replace("0", "no")} fall here.`;
   const spread = node.interval ? ` (95% interval ${interval(node.interval)})` : "";
   const agreed = `${count(node.agreeing)} of ${scoredRows(tree, node.scored)}`;
-  return `Fidelity ${percent(tree.fidelity(id))}${spread}: the model agrees on ${agreed}.`;
+  const level = percent(state.level.value);
+  const verdict = {
+    reliable: ` Reliable: very likely at least ${level}.`,
+    weak: ` Weak: very likely below ${level}.`,
+    uncertain: node.interval ? ` Uncertain: too few rows to tell whether it reaches ${level}.` : "",
+  }[state.verdict(id)];
+  return `Fidelity ${
+    percent(tree.fidelity(id))
+  }${spread}: the model agrees on ${agreed}.${verdict}`;
 }

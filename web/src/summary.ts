@@ -2,11 +2,17 @@
 
 export interface Summary {
   about: About;
+  /** Every column of the table. Each was shuffled in `shuffledRows` rows, which may be none. */
+  columns: Column[];
+  shuffledRows: number;
+  findings: Findings | null;
+  /** The fidelity that a rule must surely reach to be called reliable. */
+  level: number;
   /** Whether scored rows were held out. If not, they are the fitted rows and have no interval. */
   heldout: boolean;
   independentRows: number | null;
   baseline: { answer: number; fidelity: number };
-  classes: { name: string; rows: number; scored: number }[];
+  classes: { name: string; color: string; rows: number; scored: number }[];
   /** Only those that the whole tree splits on. */
   features: Feature[];
   /** In preorder, so a node's upper child is the next node. */
@@ -19,12 +25,49 @@ export interface Summary {
 export interface About {
   model: string;
   data: string | null;
-  columns: number;
   fingerprint: string;
   settings: Record<string, string | number | boolean | null>;
   version: string;
   remarks: string[];
   unseenGaps: string;
+}
+
+export interface Column {
+  name: string;
+  feature?: number;
+  changed?: number;
+  standInAbove?: number;
+}
+
+export interface Findings {
+  /** The cut that the blind spots belong to. */
+  rules: number[];
+  blindSpots: Segment[];
+  modelErrors: Segment[] | null;
+}
+
+export interface Segment {
+  description: string;
+  rows: number;
+  scored: number;
+  wrong: number;
+  interval: [number, number] | null;
+  share: number;
+  modelSays: string;
+  insteadOf: string;
+  curedAt: number | null;
+}
+
+export interface Split {
+  feature: number;
+  question: string;
+  right: number;
+  gain: number;
+  /** For a number: null lets every value go left. */
+  atMost?: number | null;
+  gapsLeft?: boolean;
+  /** For a category: the codes that go left, where "other" and then a gap follow the named. */
+  left?: Runs;
 }
 
 export interface Feature {
@@ -46,7 +89,8 @@ export interface TreeNode {
   interval?: [number, number];
   /** All that the path asks of the feature that the parent splits on. */
   condition?: Condition;
-  split?: { feature: number; question: string; right: number; gain: number };
+  split?: Split;
+  modelRight?: number;
   /** The places along the curve at which this node is open. */
   flips?: Runs;
 }

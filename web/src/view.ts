@@ -1,10 +1,11 @@
 // The one view, which every host mounts.
+import { answers } from "./answers/answers.ts";
 import { board } from "./board/board.ts";
-import { fill, FONT, html } from "./dom.ts";
+import { type Child, fill, FONT, html } from "./dom.ts";
 import { State } from "./model/state.ts";
 import { footer } from "./panels/footer.ts";
 import { legend } from "./panels/legend.ts";
-import { masthead } from "./panels/masthead.ts";
+import { caption, masthead } from "./panels/masthead.ts";
 import { bars, headline } from "./panels/overview.ts";
 import { slider } from "./panels/slider.ts";
 import { toolbar } from "./panels/toolbar.ts";
@@ -14,28 +15,50 @@ import type { Summary } from "./summary.ts";
 declare const STYLES: string;
 
 /** Draws in a shadow root, so that no style leaks in or out. */
-export function mount(host: HTMLElement, summary: Summary): State {
-  const state = new State(summary);
-  const root = html("div", { class: "view", style: `font-family:${FONT}`, tabindex: -1 });
-  fill(
-    root,
-    masthead(state, root),
-    html(
-      "main",
-      {},
-      html("div", { class: "overview" }, headline(state), slider(state), bars(state)),
-      legend(state),
-      toolbar(state),
-      board(state),
-    ),
-    footer(state),
-  );
-  root.addEventListener("keydown", (event) => {
-    if (event.target instanceof HTMLInputElement) return;
-    if (event.key === "Escape") state.selected.value = null;
-    if (event.key === "z" && (event.ctrlKey || event.metaKey)) state.undo();
-  });
-  const shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
-  shadow.replaceChildren(html("style", {}, STYLES), root);
-  return state;
+export class View {
+  readonly root = html("div", { class: "view", style: `font-family:${FONT}`, tabindex: -1 });
+  state: State | null = null;
+
+  /** `controls` are a host's own, shown above the rest. A `live` host recomputes the findings. */
+  constructor(host: HTMLElement, readonly live = false, readonly controls: Child = null) {
+    host.attachShadow({ mode: "open" }).append(html("style", {}, STYLES), this.root);
+    this.root.addEventListener("keydown", (event) => {
+      if (!this.state || (event.target as Element).matches("input, textarea")) return;
+      if (event.key === "Escape") this.state.selected.value = null;
+      if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.state.undo();
+    });
+  }
+
+  show(summary: Summary): State {
+    const state = this.state = new State(summary, this.live);
+    const overview = html(
+      "div",
+      { class: "overview" },
+      headline(state),
+      slider(state),
+      bars(state),
+    );
+    fill(
+      this.root,
+      masthead(this.root, state, this.controls || caption(state)),
+      html("main", {}, overview, legend(state), toolbar(state), board(state), answers(state)),
+      footer(state, !!this.controls),
+    );
+    return state;
+  }
+
+  /** For a host that has nothing to explain yet. */
+  showEmpty(hint: string): void {
+    this.state = null;
+    const empty = html("main", { class: "empty-view" }, html("h1", {}, hint));
+    fill(this.root, masthead(this.root, null, this.controls), empty);
+  }
+
+  /** For a host that owns its window: lay the view out for paper while it is printed. */
+  followPrinting(): void {
+    const printing = (on: boolean) => this.state && (this.state.printing.value = on);
+    addEventListener("beforeprint", () => printing(true));
+    addEventListener("afterprint", () => printing(false));
+    matchMedia("print").addEventListener("change", ({ matches }) => printing(matches));
+  }
 }

@@ -1,6 +1,7 @@
 """A model and a table that came from separate files, made to fit each other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.loading import load_model
 from glasstree.blackbox.matching import find_columns
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, unknown_column
-from glasstree.table.reading import read_table
+from glasstree.errors import GlasstreeError, optional, unknown_column
+from glasstree.table.parts import open_parquet
+from glasstree.table.reading import is_parquet, read_table
 
 
 def open_model(source: str, trust: bool, threshold: float = 0.5) -> BlackBox:
@@ -33,20 +35,64 @@ def open_model(source: str, trust: bool, threshold: float = 0.5) -> BlackBox:
 
 
 def read_for(
-    models: Iterable[BlackBox], path: Path, text: Sequence[str] | None, **how: Any
+    models: Iterable[BlackBox],
+    path: Path,
+    text: Sequence[str] | None,
+    worded: Sequence[str] = (),
+    **how: Any,
 ) -> pd.DataFrame:
-    """Columns that a model knows as text stay text, even where they look like numbers."""
+    """Columns that a model knows as text, and the `worded` ones, stay text whatever they hold."""
     wanted = [name for model in models for name in model.text_columns]
-    table = read_table(path, text=[*(text or ()), *wanted], **how)
+    table = read_table(path, text=[*(text or ()), *wanted, *worded], **how)
     if absent := [name for name in text or () if name not in table.columns]:
         raise unknown_column(absent[0], list(table.columns))
     return table
 
 
-def column_named(name: str, table: pd.DataFrame) -> str:
+@contextmanager
+def open_table(
+    models: Sequence[BlackBox],
+    path: Path,
+    scheduler: str | None,
+    text: Sequence[str] | None,
+    **how: Any,
+) -> Iterator[Any]:
+    """Parquet is streamed, here or on a Dask cluster. Other files are read whole."""
+    if not is_parquet(path):
+        if scheduler is not None:
+            raise GlasstreeError("--scheduler needs a Parquet file or folder.")
+        yield read_for(models, path, text, **how)
+    elif scheduler is None:
+        yield path
+    else:
+        open_parquet(path)  # Names any part that cannot be read.
+        distributed = optional("distributed", "--scheduler")
+        try:
+            client = distributed.Client(scheduler, timeout=15)
+        except (OSError, ValueError) as error:
+            raise GlasstreeError(f"Cannot reach the Dask scheduler {scheduler}: {error}") from error
+        with (
+            client,
+            optional("dask", "--scheduler").config.set({"dataframe.convert-string": False}),
+        ):
+            yield optional("dask.dataframe", "--scheduler").read_parquet(path.resolve())
+
+
+def columns_of(table: Any) -> list[str]:
+    return open_parquet(table).names if isinstance(table, Path) else list(map(str, table.columns))
+
+
+def unused_columns(models: Sequence[BlackBox], names: Sequence[str]) -> list[str]:
+    """Those that no model takes, if every model names its own."""
+    if not models or not all(model.columns for model in models):
+        return []
+    taken = {name for model in models for name in find_columns(model.columns, names)}
+    return [name for name in names if name not in taken]
+
+
+def column_named(name: str, known: list[str]) -> str:
     """The column that a user means, who may have typed its name in another case."""
-    known = list(table.columns)
     alike = [column for column in known if column.casefold() == name.strip().casefold()]
     if name in known or len(alike) == 1:
-        return name if name in known else str(alike[0])
+        return name if name in known else alike[0]
     raise unknown_column(name, known)

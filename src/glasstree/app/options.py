@@ -60,3 +60,20 @@ DayFirst = Annotated[
     bool | None,
     option("Table", "The order in dates, if it is unclear.", "--day-first/--month-first"),
 ]
+Scheduler = Annotated[
+    str | None, option("Table", "Read Parquet on this Dask cluster.", metavar="ADDRESS")
+]
+
+Saved = Annotated[Path, typer.Argument(help="A saved explanation (.json).")]
+Models = Annotated[
+    list[str] | None,
+    option("Model", "A model's file, folder or address. Repeatable.", metavar="FILE_OR_URL"),
+]
+Dialect = Annotated[str | None, option("Output", "The SQL dialect, such as postgres or sqlite.")]
+Level = Annotated[float | None, option("Output", "The fidelity that a reliable rule reaches.")]
+
+
+def reading(given: dict[str, Any]) -> dict[str, Any]:
+    """The options of `read_table` among a command's."""
+    chosen = {name: given[name] for name in ("sheet", "encoding", "decimal", "day_first")}
+    return chosen | {"missing": given["missing"] or None}

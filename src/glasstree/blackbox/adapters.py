@@ -1,7 +1,6 @@
 """Recognise a user's model and give it the shape of a `BlackBox`."""
 
 from collections.abc import Callable
-from os import PathLike
 from typing import Any
 
 from glasstree.blackbox import boosters, estimators, runtimes
@@ -26,8 +25,6 @@ def adapt(model: Any, threshold: float = 0.5) -> BlackBox | None:
         return model
     if isinstance(model, type):
         raise GlasstreeError(f"{model.__name__} is a class: pass a fitted instance of it.")
-    if isinstance(model, str | PathLike):
-        raise GlasstreeError("To use a model's file or address, pass glasstree.load_model(...).")
     for base in type(model).__mro__:
         if adapter := _ADAPTERS.get((base.__module__.partition(".")[0], base.__name__)):
             return adapter(model, threshold)
@@ -40,5 +37,5 @@ def adapt(model: Any, threshold: float = 0.5) -> BlackBox | None:
         return None
     raise GlasstreeError(
         "model must be a fitted classifier, a function of rows or an array of predictions, "
-        f"not {type(model).__name__}."
+        f"not {type(model).__name__}. A file is opened with glasstree.load_model."
     )

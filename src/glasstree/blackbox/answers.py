@@ -58,14 +58,21 @@ def read_answers(answers: Array, threshold: float, declared: Sequence[Label] = (
         return _cut_probabilities(answers, threshold, declared)
     if answers.dtype.kind not in "biufUSOT":
         raise ModelError(f"The model's answers are of type {answers.dtype}, not class labels.")
-    codes, values = pd.factorize(answers)
+    return label_answers(answers, declared)
+
+
+def label_answers(
+    labels: Array, declared: Sequence[Label], others: Sequence[Label] = ()
+) -> Answers:
+    """The declared classes come first, then the rest in order. `others` may be in no row."""
+    codes, values = pd.factorize(labels)
     if len(values) > MAX_CLASSES:
         raise ModelError(
             f"The model gave {len(values):,} different answers, and the limit is "
             f"{MAX_CLASSES:,} classes. {_CLASSIFIERS_ONLY}"
         )
     seen = Answers(codes, tuple(as_label(value) for value in values))
-    in_order = sorted(seen.classes, key=lambda label: (isinstance(label, str), label))
+    in_order = sorted({*seen.classes, *others}, key=lambda label: (isinstance(label, str), label))
     return seen.among([*declared, *in_order])
 
 

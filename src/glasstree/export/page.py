@@ -18,17 +18,17 @@ _PAGE = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; style-src 'unsafe-inline'; img-src data:;
- script-src 'sha256-{digest}'">
+<meta name="referrer" content="no-referrer">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
+ style-src 'unsafe-inline'; script-src 'sha256-{digest}'; connect-src {connects}">
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>:root{{color-scheme:light dark}}body{{margin:0}}#glasstree{{height:100vh}}
-@media print{{#glasstree{{height:auto}}}}</style>
+@media print{{:root{{color-scheme:light}}#glasstree{{height:auto}}}}</style>
 </head>
 <body>
 <div id="glasstree"><noscript>This page needs JavaScript to draw its tree.</noscript></div>
-<script type="application/json" id="summary">{summary}</script>
+<script type="application/json" id="data">{data}</script>
 <script type="module">{script}</script>
 </body>
 </html>
@@ -41,13 +41,24 @@ def bundle(name: str) -> str:
 
 
 def to_page(summary: Json) -> str:
-    script, about = bundle("page.js"), summary["about"]
-    data = json.dumps(summary, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    about = summary["about"]
+    title = " · ".join(filter(None, [about["model"], about["data"], "glasstree"]))
+    return _page("page.js", summary, title, connects="'none'")
+
+
+def workbench_page(choices: Json) -> str:
+    return _page("workbench.js", choices, "glasstree", connects="'self'")
+
+
+def _page(host: str, data: Json, title: str, connects: str) -> str:
+    script = bundle(host)
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return _PAGE.format(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        title=html.escape(" · ".join(filter(None, [about["model"], about["data"], "glasstree"]))),
+        connects=connects,
+        title=html.escape(title),
         # With no "<" in it, no name or value can end the script element.
-        summary=data.replace("<", "\\u003c"),
+        data=text.replace("<", "\\u003c"),
         script=script,
     )
 
@@ -60,9 +71,10 @@ def framed(page: str) -> str:
     )
 
 
-def open_in_browser(page: str) -> tuple[Path, bool]:
-    """Gives the page's file, which only its owner can read, and whether a browser took it."""
+def open_in_browser(page: str) -> Path:
+    """Gives the page's file, which only its owner can read."""
     handle, name = tempfile.mkstemp(prefix="glasstree-", suffix=".html")
     with os.fdopen(handle, "wb") as file:
         file.write(page.encode())
-    return Path(name), webbrowser.open(Path(name).as_uri())
+    webbrowser.open(Path(name).as_uri())
+    return Path(name)

@@ -1,5 +1,6 @@
 """The saved file: versioned JSON that holds no rows and no code. See docs/format.md."""
 
+import re
 from math import inf
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,10 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from glasstree.arrays import Ints, Label
 from glasstree.errors import GlasstreeError
 from glasstree.export.files import FilePath
+from glasstree.pipeline.settings import Settings
 from glasstree.table.features import Feature
 from glasstree.tree.counts import Counts
 from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Histogram, Origin, Surrogate
+from glasstree.tree.findings import Findings
+from glasstree.tree.surrogate import Histogram, Origin, Reliance, Surrogate
 from glasstree.tree.tree import CategorySplit, NumberSplit, Split, Tree
 
 FORMAT_VERSION = 1
@@ -60,9 +63,11 @@ class _File(_Part, _Header):
     features: tuple[Feature, ...]
     histograms: dict[int, Histogram]
     nodes: list[_Node]
+    reliance: Reliance | None = None
+    findings: Findings | None = None
 
 
-def to_json(surrogate: Surrogate, cut: Cut) -> str:
+def to_json(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> str:
     tree, counts = surrogate.tree, surrogate.counts
     nodes = []
     for at, split in enumerate(tree.splits):
@@ -87,10 +92,12 @@ def to_json(surrogate: Surrogate, cut: Cut) -> str:
         features=tree.features,
         histograms=dict(surrogate.histograms),
         nodes=nodes,
+        reliance=surrogate.reliance,
+        findings=findings,
     ).model_dump_json(exclude_defaults=True)
 
 
-def read_saved(path: FilePath) -> tuple[Surrogate, Cut]:
+def read_saved(path: FilePath) -> tuple[Surrogate, Cut, Findings | None]:
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
@@ -111,12 +118,26 @@ def read_saved(path: FilePath) -> tuple[Surrogate, Cut]:
     )
 
 
-def _restore(file: _File) -> tuple[Surrogate, Cut]:
+def _restore(file: _File) -> tuple[Surrogate, Cut, Findings | None]:
     nodes, n_classes = file.nodes, len(file.classes)
     unfilled = 1 + np.cumsum([1 if node.split else -1 for node in nodes])
     _require(len(nodes) > 0 and unfilled[:-1].all() and not unfilled[-1], "the nodes form no tree")
     _require(len(file.class_names) == n_classes, "the classes and their names differ in number")
     _require(file.origin.threshold is None or n_classes > 1, "it has a threshold for one class")
+    _require(
+        set(file.origin.settings) == set(Settings.model_fields) - {"threads"}, "it lacks a setting"
+    )
+    Settings.checked(**file.origin.settings)
+    _require(re.fullmatch("[0-9a-f]{16}", file.origin.fingerprint), "its fingerprint is malformed")
+    if shuffled := file.reliance:
+        possible = all(0 <= changed <= shuffled.rows > 0 for changed in shuffled.changed)
+        _require(
+            possible and len(shuffled.changed) == len(file.features), "a shuffle count is wrong"
+        )
+    if found := file.findings:
+        for segment in (*found.blind_spots, *(found.model_errors or ())):
+            known = min(segment.model_says, segment.instead_of) >= -1
+            _require(known and 0 < segment.wrong <= segment.scored, "a segment's count is wrong")
     tree = Tree(
         file.features,
         tuple(_read_split(node.split, file) for node in nodes),
@@ -140,9 +161,20 @@ def _restore(file: _File) -> tuple[Surrogate, Cut]:
         model_right = tree.shape.sum_up(np.array([node.model_right or 0 for node in nodes]))
     counts = Counts(tree, totals[..., 0], totals[..., 1], pairs, model_right)
     surrogate = Surrogate(
-        tree, counts, file.classes, file.class_names, file.histograms, file.origin, file.notices
+        tree,
+        counts,
+        file.classes,
+        file.class_names,
+        file.histograms,
+        file.origin,
+        file.notices,
+        file.reliance,
     )
-    return surrogate, Cut(tree.shape, tree.shape.splits & [node.opened for node in nodes])
+    return (
+        surrogate,
+        Cut(tree.shape, tree.shape.splits & [node.opened for node in nodes]),
+        file.findings,
+    )
 
 
 def _write_split(split: Split | None) -> _NumberSplit | _CategorySplit | None:

@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 
 from glasstree.arrays import Ints
+from glasstree.export.palette import class_color
 from glasstree.export.text import remarks
+from glasstree.table.columns import label_text
 from glasstree.tree.conditions import Choice, Condition
 from glasstree.tree.counts import wilson
 from glasstree.tree.cut import Cut
+from glasstree.tree.findings import Findings, Segment
 from glasstree.tree.surrogate import Surrogate
+from glasstree.tree.tree import NumberSplit
 from glasstree.tree.wording import (
     UNSEEN_GAPS,
-    category_text,
     cell_text,
-    question_text,
     spoken_text,
     takes_gaps,
     value_text,
@@ -24,7 +26,7 @@ from glasstree.tree.wording import (
 Json = dict[str, Any]
 
 
-def summarise(surrogate: Surrogate, cut: Cut) -> Json:
+def summarise(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> Json:
     tree, counts, origin = surrogate.tree, surrogate.counts, surrogate.origin
     used = {feature: at for at, feature in enumerate(tree.features_used(tree.shape.splits))}
     sizes = surrogate.best_cuts.sizes
@@ -36,21 +38,27 @@ def summarise(surrogate: Surrogate, cut: Cut) -> Json:
         "about": {
             "model": origin.model,
             "data": origin.data,
-            "columns": len(tree.features),
             "fingerprint": origin.fingerprint,
             "settings": origin.settings,
             "version": origin.version,
             "remarks": remarks(surrogate),
             "unseenGaps": UNSEEN_GAPS,
         },
+        "columns": _columns(surrogate, used),
+        "shuffledRows": surrogate.reliance.rows if surrogate.reliance else 0,
+        "findings": summarise_findings(surrogate, cut, findings),
+        "level": surrogate.level,
         "heldout": surrogate.fidelity_on == "heldout",
         "independentRows": _finite(counts.independent[0]),
         "baseline": {"answer": answer, "fidelity": baseline},
         "classes": [
-            {"name": name, "rows": int(rows), "scored": int(scored)}
-            for name, rows, scored in zip(
-                surrogate.class_names, counts.classes[0], counts.scored_classes[0], strict=True
-            )
+            {
+                "name": name,
+                "color": class_color(at),
+                "rows": int(counts.classes[0, at]),
+                "scored": int(counts.scored_classes[0, at]),
+            }
+            for at, name in enumerate(surrogate.class_names)
         ],
         "features": [_feature(surrogate, feature) for feature in used],
         "nodes": nodes,
@@ -60,6 +68,45 @@ def summarise(surrogate: Surrogate, cut: Cut) -> Json:
         },
         "opened": np.flatnonzero(cut.opened).tolist(),
     }
+
+
+def summarise_findings(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> Json | None:
+    if findings is None:
+        return None
+
+    def shown(segment: Segment) -> Json:
+        names = [*surrogate.class_names, "another class"]
+        return {
+            "description": segment.description,
+            "rows": segment.rows,
+            "scored": segment.scored,
+            "wrong": segment.wrong,
+            "interval": segment.interval,
+            "share": segment.share,
+            "modelSays": names[min(segment.model_says, len(names) - 1)],
+            "insteadOf": names[min(segment.instead_of, len(names) - 1)],
+            "curedAt": segment.cured_at,
+        }
+
+    errors = findings.model_errors
+    return {
+        "rules": cut.rules.tolist(),
+        "blindSpots": list(map(shown, findings.blind_spots)),
+        "modelErrors": None if errors is None else list(map(shown, errors)),
+    }
+
+
+def _columns(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
+    """Every column of the table, whether or not the tree uses it."""
+    columns: list[Json] = [{"name": feature.name} for feature in surrogate.tree.features]
+    for at, feature in used.items():
+        columns[at]["feature"] = feature
+    if reliance := surrogate.reliance:
+        for column, changed, above in zip(
+            columns, reliance.changed, reliance.stand_in_above, strict=True
+        ):
+            column |= {"changed": changed, "standInAbove": float(above)}
+    return columns
 
 
 def _nodes(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
@@ -75,17 +122,22 @@ def _nodes(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
         }
         if isfinite(low[at]):
             # Rounded outwards, to keep the page small.
-            node["interval"] = [np.floor(low[at] * 1e4) / 1e4, np.ceil(high[at] * 1e4) / 1e4]
+            node["interval"] = [np.floor(low[at] * 1e6) / 1e6, np.ceil(high[at] * 1e6) / 1e6]
+        if counts.model_right is not None:
+            node["modelRight"] = int(counts.model_right[at])
         if at:
             node["condition"] = _condition(surrogate, at, surrogate.conditions[at])
         if split is not None:
-            feature, left = tree.features[split.feature], surrogate.conditions[at + 1]
             node["split"] = {
                 "feature": used[split.feature],
-                "question": question_text(feature, split, left),
+                "question": surrogate.question(at),
                 "right": tree.shape.children(at)[1],
                 "gain": float(counts.gini_gain[at]),
-            }
+            } | (
+                {"atMost": _finite(split.threshold), "gapsLeft": split.gaps_left}
+                if isinstance(split, NumberSplit)
+                else {"left": _run_ends(np.array(sorted(split.left), int))}
+            )
         nodes.append(node)
     return nodes
 
@@ -110,7 +162,7 @@ def _feature(surrogate: Surrogate, at: int) -> Json:
     feature, histogram = surrogate.tree.features[at], surrogate.histograms[at]
     shown: Json = {"name": feature.name, "kind": feature.kind, "hasGaps": feature.has_gaps}
     if feature.kind == "category":
-        names = [category_text(label) for label in feature.categories]
+        names = [label_text(label) for label in feature.categories]
         return shown | {"bars": histogram.rows[: feature.gap], "categories": names}
     ends = [histogram.low, histogram.high]
     labels = [value_text(feature.kind, float(f"{end:.15g}")) for end in ends]

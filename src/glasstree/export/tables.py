@@ -1,22 +1,17 @@
 """The rules, the features and the curve of an explanation, as data frames."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Array, Ints
-from glasstree.tree.conditions import deciding_nodes
-from glasstree.tree.counts import ratio, wilson
+from glasstree.arrays import Label
+from glasstree.tree.counts import ratio, verdicts, wilson
 from glasstree.tree.cut import Cut
+from glasstree.tree.findings import Segment
 from glasstree.tree.surrogate import Surrogate
 from glasstree.tree.wording import takes_gaps
-
-
-def labels_of(surrogate: Surrogate, nodes: Ints) -> Array:
-    """Each node's answer, in the model's own values."""
-    classes = pd.Series(surrogate.classes).to_numpy()
-    return np.asarray(classes[surrogate.tree.prediction[nodes]])
 
 
 def rules_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
@@ -24,13 +19,14 @@ def rules_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
     low, high = wilson(counts.fidelity[nodes], counts.independent[nodes])
     columns: dict[str, Any] = {
         "node": nodes,
-        "rule": [" and ".join(surrogate.rule_clauses(node)) for node in nodes.tolist()],
-        "prediction": labels_of(surrogate, nodes),
+        "rule": [surrogate.rule_text(node) for node in nodes.tolist()],
+        "prediction": surrogate.labels_of(nodes),
         "rows": counts.rows[nodes],
         "heldout_rows": counts.scored[nodes] * (surrogate.fidelity_on == "heldout"),
         "fidelity": counts.fidelity[nodes],
         "fidelity_low": low,
         "fidelity_high": high,
+        "verdict": verdicts(low, high, surrogate.level),
         "share": counts.rows[nodes] / counts.rows[0],
         "class_name": [surrogate.class_names[at] for at in tree.prediction[nodes]],
         "depth": tree.shape.depth[nodes],
@@ -55,7 +51,15 @@ def features_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
             "kind": [feature.kind for feature in tree.features],
         }
     )
-    return table.sort_values(["importance", "splits"], ascending=False, ignore_index=True)
+    table[["model_change", "model_change_high", "flag"]] = np.nan, np.nan, ""
+    if reliance := surrogate.reliance:
+        table["model_change"] = reliance.change
+        table["model_change_high"] = wilson(reliance.change, np.array(float(reliance.rows)))[1]
+        stand_in = (splits > 0) & (table["importance"] / 100 > reliance.stand_in_above)
+        missed = (splits == 0) & (reliance.change > 0)
+        table["flag"] = np.select([stand_in, missed], ["stand-in", "model only"], "")
+    order = ["importance", "splits", "model_change"]
+    return table.sort_values(order, ascending=False, ignore_index=True)
 
 
 def classes_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
@@ -89,7 +93,35 @@ def curve_table(surrogate: Surrogate) -> pd.DataFrame:
     )
 
 
+def segments_table(
+    surrogate: Surrogate, segments: Sequence[Segment], *, blind: bool
+) -> pd.DataFrame:
+    """Blind spots and model errors get their own column names, so neither passes for the other."""
+    rate, other = ("disagreement", "rules_say") if blind else ("error_rate", "truth")
+    labels, heldout = [*surrogate.classes, None], surrogate.fidelity_on == "heldout"
+
+    def label(at: int) -> Label | None:
+        return labels[min(at, len(surrogate.classes))]
+
+    spreads = np.array([segment.interval or (np.nan, np.nan) for segment in segments]).reshape(
+        -1, 2
+    )
+    columns: dict[str, Any] = {
+        "description": pd.array([segment.description for segment in segments], "string"),
+        "rows": np.array([segment.rows for segment in segments], int),
+        "heldout_rows": np.array([segment.scored * heldout for segment in segments], int),
+        rate: [segment.wrong / segment.scored for segment in segments],
+        f"{rate}_low": spreads[:, 0],
+        f"{rate}_high": spreads[:, 1],
+        "share": [segment.share for segment in segments],
+        "model_says": [label(segment.model_says) for segment in segments],
+        other: [label(segment.instead_of) for segment in segments],
+    }
+    if blind:
+        columns["cured_at_rules"] = pd.array([segment.cured_at for segment in segments], "Int64")
+    return pd.DataFrame(columns)
+
+
 def _features_taking_gaps(surrogate: Surrogate, node: int) -> list[str]:
-    features = surrogate.tree.features
-    asked = (surrogate.conditions[at] for at in deciding_nodes(surrogate.tree, node))
-    return [features[c.feature].name for c in asked if takes_gaps(features[c.feature], c)]
+    asked = ((surrogate.tree.features[c.feature], c) for c in surrogate.rule_conditions(node))
+    return [feature.name for feature, condition in asked if takes_gaps(feature, condition)]

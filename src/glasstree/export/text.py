@@ -2,32 +2,14 @@
 
 import shutil
 import textwrap
-from math import ceil, floor, isnan
+from math import isnan
 
 from rich.cells import cell_len
 
 from glasstree.export.tables import rules_table
 from glasstree.tree.cut import Cut
 from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import UNSEEN_GAPS, printable
-
-
-def percent(share: float, digits: int = 1) -> str:
-    """Only all is 100%, and only none is 0%."""
-    if isnan(share):
-        return "n/a"
-    scale = 100 * 10**digits
-    steps = floor(share * scale + 0.5)
-    if 0 < share < 1:
-        steps = min(max(steps, 1), scale - 1)
-    return f"{steps / 10**digits:.{digits}f}%"
-
-
-def interval(low: float, high: float, digits: int = 1) -> str:
-    """Rounded outwards, so that it never looks narrower than it is."""
-    scale = 100 * 10**digits
-    ends = floor(low * scale + 1e-9), ceil(high * scale - 1e-9)
-    return "–".join(f"{end / 10**digits:.{digits}f}" for end in ends) + "%"
+from glasstree.tree.wording import UNSEEN_GAPS, interval, percent, printable
 
 
 def headline(surrogate: Surrogate, cut: Cut) -> str:
@@ -54,22 +36,34 @@ def remarks(surrogate: Surrogate) -> list[str]:
         )
     if origin.synthetic_rows:
         lines.append(
-            f"The model also answered {origin.synthetic_rows:,} synthetic rows, which shape the "
-            "tree and are in no figure."
+            f"The model also answered {origin.synthetic_rows:,} synthetic rows, which are in no "
+            "count and no fidelity."
         )
     return lines
 
 
+def verdict_note(surrogate: Surrogate) -> str:
+    if surrogate.fidelity_on == "fitted":
+        return "With no rows held out, every rule is uncertain."
+    return (
+        f"A rule is reliable if its whole interval reaches {100 * surrogate.level:g}%, "
+        "and weak if all of it falls short."
+    )
+
+
 def to_text(surrogate: Surrogate, cut: Cut) -> str:
     counts, shape = surrogate.counts, surrogate.tree.shape
-    width = min(max(shutil.get_terminal_size((100, 24)).columns, 72), 160)
+    width = min(max(shutil.get_terminal_size((110, 24)).columns, 72), 160)
     (answer, baseline), whole = counts.baseline, Cut.whole(shape)
     context = (
         f"Always answering {surrogate.class_names[answer]} would match {percent(baseline)}. "
         f"The whole tree has {len(whole.rules):,} {'rules' if len(shape) > 1 else 'rule'} "
         f"and matches {percent(counts.fidelity_of(whole))}."
     )
-    notes = [*remarks(surrogate), *([UNSEEN_GAPS] if len(cut.rules) > 1 else [])]
+    notes = [
+        *remarks(surrogate),
+        *([verdict_note(surrogate), UNSEEN_GAPS] if len(cut.rules) > 1 else []),
+    ]
     blocks = [
         [line for text in (headline(surrogate, cut), context) for line in _wrap(text, width)],
         _rule_lines(surrogate, cut, width),
@@ -84,7 +78,7 @@ def _wrap(text: str, width: int) -> list[str]:
 
 def _rule_lines(surrogate: Surrogate, cut: Cut, width: int) -> list[str]:
     rules = rules_table(surrogate, cut).sort_values("rows", ascending=False, kind="stable")
-    table = [(["node", "says", "rows", "fidelity", ""], ["when"])]
+    table = [(["node", "says", "rows", "fidelity", "", "verdict"], ["when"])]
     for rule in rules.to_dict("records"):
         spread = rule["fidelity_low"], rule["fidelity_high"]
         cells = [
@@ -93,13 +87,14 @@ def _rule_lines(surrogate: Surrogate, cut: Cut, width: int) -> list[str]:
             f"{rule['rows']:,}",
             percent(rule["fidelity"], 0),
             "" if isnan(spread[0]) else f"({interval(*spread, 0)})",
+            rule["verdict"],
         ]
         table.append((cells, surrogate.rule_clauses(rule["node"])))
-    widths = [max(cell_len(cells[at]) for cells, _ in table) for at in range(5)]
+    widths = [max(cell_len(cells[at]) for cells, _ in table) for at in range(6)]
     lines = []
     for cells, clauses in table:
         pads = [" " * (room - cell_len(cell)) for cell, room in zip(cells, widths, strict=True)]
-        lead = "{5}{0}  {1}{6}  {7}{2}  {8}{3} {4}{9}  ".format(*cells, *pads)
+        lead = "{6}{0}  {1}{7}  {8}{2}  {9}{3} {4}{10}  {5}{11}  ".format(*cells, *pads)
         lines.append(lead + clauses[0])
         # Lines break between clauses, never inside one.
         for clause in clauses[1:]:

@@ -17,7 +17,6 @@ from glasstree.workers import SERIAL, Workers
 
 # One growth holds arrays for this many leaves at most; a larger tree grows in stages.
 _STAGE_LEAVES = 4_096
-_SCOUTING_LEAVES = 256
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,11 @@ def _fit_stage(
     examples: Examples, bins: Bins, limits: Limits, workers: Workers, *, thorough: bool = False
 ) -> Tree:
     data = bin_examples(examples, bins, workers)
-    # The search needs a large tree to learn from, however few rules are wanted.
-    leaves = min(max(limits.rules, _SCOUTING_LEAVES) if thorough else limits.rules, _STAGE_LEAVES)
-    draft = grow(data, data.every_row, leaves, limits.depth, workers)
-    if thorough and len(draft.column) > 3:
-        draft = search(draft, data, min(limits.rules, leaves), limits.depth, workers)
+    leaves = min(limits.rules, _STAGE_LEAVES)
+    if thorough:
+        draft = search(data, leaves, limits.depth, workers)
+    else:
+        draft = grow(data, data.every_row, leaves, limits.depth, workers)
     return finish(draft, data, bins, examples.features, workers)
 
 

@@ -11,7 +11,7 @@ from glasstree.workers import SERIAL, Workers
 # Histograms beyond this many cells are not kept for subtraction, but built again.
 _KEPT_CELLS = 32_000_000
 # A step that touches fewer cells than this is over before threads could share it.
-_SHARED_CELLS = 400_000
+_SHARED_CELLS = 150_000
 
 
 def grow(

@@ -5,7 +5,8 @@ import numpy as np
 from glasstree.arrays import Ints
 from glasstree.fit.binning import Binned
 from glasstree.fit.digest import digest
-from glasstree.fit.draft import Draft, trace
+from glasstree.fit.draft import Draft, leaf, trace
+from glasstree.fit.growing import grow
 from glasstree.fit.lookahead import Problem, improved
 from glasstree.fit.tuning import Prices, appraise
 from glasstree.workers import Workers
@@ -13,13 +14,30 @@ from glasstree.workers import Workers
 # Cut sizes, with how much each counts. Look-ahead serves the readable ones, and tuning all.
 _SIZES = {128: 1.0, 64: 1.0, 32: 1.0, 16: 1.0, 8: 1.0, 4: 1.0, 2: 0.5}
 READABLE_LEAVES = 32
-_BREADTH, _DIGEST_ROWS = 6, 24_000
+_BREADTH, _DIGEST_ROWS = 6, 18_000
+_SCOUTING_LEAVES, _SEARCHED_ROWS = 256, 150_000
 # At this price any rule that gains a row is worth it, and of equals the smaller tree wins.
 LOWEST_PRICE = 0.01
 
 
-def search(draft: Draft, data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
-    """Improve a greedy draft. The result has more than `leaves` leaves to choose from."""
+def search(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
+    """The result has more than `leaves` leaves, for pruning to choose from."""
+    some = data
+    if len(data.labels) > _SEARCHED_ROWS:
+        chance = _SEARCHED_ROWS / len(data.labels)
+        rows = np.flatnonzero(np.random.default_rng(0).random(len(data.labels)) < chance)
+        some = data._replace(
+            codes=data.codes[rows], labels=data.labels[rows], weights=data.weights[rows]
+        )
+    spare = max(leaves + leaves // 2, _SCOUTING_LEAVES)
+    return grow(data, data.every_row, spare, depth, workers, _plan(some, leaves, depth, workers))
+
+
+def _plan(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
+    # A large greedy tree shows what rules are worth, and where the hard rows are.
+    draft = grow(data, data.every_row, _SCOUTING_LEAVES, depth, workers)
+    if len(draft.column) <= 3:
+        return leaf(data)
     traffic = trace(draft, data, data.every_row, workers)
     sizes = {min(size, leaves): weight for size, weight in _SIZES.items()}
     prices = _prices_for(draft, traffic.totals, sizes)
@@ -31,9 +49,8 @@ def search(draft: Draft, data: Binned, leaves: int, depth: int, workers: Workers
     plan = improved(top.grown(2 * READABLE_LEAVES, workers), top, _BREADTH, workers)
     plan = small.restored(top.worth_its_price(plan, 0), data)
 
-    whole, spare = Problem(data, data.every_row, prices, depth), leaves + leaves // 2
-    plan = whole.worth_its_price(whole.grown(spare, workers, plan), 1, workers)
-    return whole.grown(spare, workers, plan)
+    whole = Problem(data, data.every_row, prices, depth)
+    return whole.worth_its_price(whole.grown(_SCOUTING_LEAVES, workers, plan), 1, workers)
 
 
 def _prices_for(draft: Draft, totals: Ints, sizes: dict[int, float]) -> Prices:

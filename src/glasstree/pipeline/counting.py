@@ -1,10 +1,12 @@
 """Send every real row through the finished tree, and keep only the totals."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from glasstree.arrays import Floats, Ints, Mask
+from glasstree.arrays import Ints, Mask
+from glasstree.blackbox.answers import Answers
 from glasstree.pipeline.splitting import RowSplit
 from glasstree.table.columns import Column
 from glasstree.table.features import Feature
@@ -19,23 +21,34 @@ _DAY = 86_400_000_000
 
 
 def count_rows(
-    tree: Tree, leaves: Ints, labels: Ints, n_classes: int, split: RowSplit, right: Mask | None
+    tree: Tree, leaves: Ints, answers: Answers, split: RowSplit, truth: Ints | None
 ) -> Counts:
-    """`right` marks the rows on which the model gives the true label."""
-    shape = tree.shape
-    classes = scored = count_classes(shape, leaves, labels, n_classes)
-    pairs = model_right = None
-    if len(heldout := np.flatnonzero(split.heldout)):
-        scored = count_classes(shape, leaves[heldout], labels[heldout], n_classes)
-        groups = np.unique(split.unit[heldout], return_inverse=True)[1]
-        pairs = count_pairs(shape, leaves[heldout], groups)
-    if right is not None:
-        model_right = shape.sum_up(np.bincount(leaves[right], minlength=len(shape)))
-    return Counts(tree, classes, scored, pairs, model_right)
+    counts = count_in(tree, leaves, answers, split.heldout, truth)
+    if not split.heldout.any():
+        return replace(counts, scored_classes=counts.classes)
+    groups = np.unique(split.unit[split.heldout], return_inverse=True)[1]
+    return replace(counts, pairs=count_pairs(tree.shape, leaves[split.heldout], groups))
 
 
-def histograms(tree: Tree, columns: Mapping[int, Column], draw: Floats) -> dict[int, Histogram]:
-    rows = np.flatnonzero(draw <= max(_HISTOGRAM_ROWS / len(draw), draw.min()))
+def count_in(
+    tree: Tree, leaves: Ints, answers: Answers, heldout: Mask, truth: Ints | None
+) -> Counts:
+    """The counts that add up over parts of a table."""
+    shape, codes, n_classes = tree.shape, answers.codes, len(answers.classes)
+    scored = np.flatnonzero(heldout)
+    return Counts(
+        tree,
+        count_classes(shape, leaves, codes, n_classes),
+        count_classes(shape, leaves[scored], codes[scored], n_classes),
+        None,
+        None
+        if truth is None
+        else shape.sum_up(np.bincount(leaves[truth == codes], None, len(shape))),
+    )
+
+
+def histograms(tree: Tree, columns: Mapping[int, Column], rows: Ints) -> dict[int, Histogram]:
+    rows = rows[:: len(rows) // _HISTOGRAM_ROWS + 1]
     used = tree.features_used(tree.shape.splits)
     return {at: _histogram(tree.features[at], columns[at], rows) for at in used}
 

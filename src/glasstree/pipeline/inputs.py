@@ -1,21 +1,35 @@
 """Check what the user gave beside the table: labels, groups, features and class names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Hashes, Label, Mask
+from glasstree.arrays import Hashes, Ints, Label
 from glasstree.blackbox.answers import Answers
 from glasstree.errors import GlasstreeError, listing, unknown_column
-from glasstree.table.columns import Column, as_label, label_text, read_column
+from glasstree.table.columns import as_label, label_text, read_column
 from glasstree.table.frames import Table
 from glasstree.table.hashing import hash_rows
 
 
+class UnusableLabels(GlasstreeError):
+    """The true labels cannot be compared with the answers."""
+
+
+@dataclass(frozen=True)
+class Hashed:
+    """Groups that were hashed already."""
+
+    hashes: Hashes
+
+
 def per_row(name: str, values: Any, n_rows: int) -> "pd.Series[Any]":
     """One value for each row, taken by position."""
+    if isinstance(values, pd.Series) and len(values) == n_rows:
+        return values
     array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if array.ndim == 0 or array.size != len(array):
         raise GlasstreeError(f"{name} must hold one value for each row, not shape {array.shape}.")
@@ -38,12 +52,12 @@ def positions(table: Table, names: Any) -> list[int]:
     return sorted(found)
 
 
-def group_hashes(groups: Any, table: Table, columns: list[Column]) -> Hashes | None:
+def group_hashes(groups: Any, n_rows: int) -> Hashes | None:
     if groups is None:
         return None
-    if isinstance(groups, str | int | np.integer):
-        return hash_rows([columns[positions(table, groups)[0]]])
-    return hash_rows([read_column("groups", per_row("groups", groups, table.n_rows))])
+    if isinstance(groups, Hashed):
+        return groups.hashes
+    return hash_rows([read_column("groups", per_row("groups", groups, n_rows))])
 
 
 def name_classes(
@@ -65,15 +79,20 @@ def name_classes(
     )
 
 
-def model_is_right(truth: "pd.Series[Any]", answers: Answers, names: tuple[str, ...]) -> Mask | str:
-    """Where the model gives the true label, or the reason why that cannot be told."""
-    codes, labels = pd.factorize(truth)
-    if gaps := int((codes < 0).sum()):
-        return f"the true label is missing for {gaps:,} rows"
+def class_numbers(labels: Iterable[Any], classes: Sequence[Label], names: Sequence[str]) -> Ints:
+    """The class that each label stands for, by value, by text or by name; -1 for none."""
     known: dict[Label, int] = {name: at for at, name in enumerate(names)}
-    for at, label in enumerate(answers.classes):
+    for at, label in enumerate(classes):
         known[label] = known[label_text(label)] = at
-    found = [known.get(as_label(label), known.get(label_text(label), -1)) for label in labels]
-    if max(found) < 0:
-        return f"the true labels ({listing(labels.tolist(), 3)}) are not its classes"
-    return np.asarray(np.array(found)[codes] == answers.codes)
+    plain = map(as_label, labels)
+    return np.array([known.get(label, known.get(label_text(label), -1)) for label in plain], int)
+
+
+def true_classes(y: Any, answers: Answers, names: Sequence[str]) -> Ints:
+    codes, labels = pd.factorize(per_row("y", y, len(answers.codes)))
+    if gaps := int((codes < 0).sum()):
+        raise UnusableLabels(f"The true label is missing for {gaps:,} rows.")
+    found = class_numbers(labels, answers.classes, names)
+    if found.max() < 0:
+        raise UnusableLabels("None of the true labels is one of the model's classes.")
+    return found[codes]

@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glasstree.arrays import Floats, Ints
+from glasstree.blackbox.answers import Answers
 from glasstree.fit.examples import Examples
 from glasstree.fit.fitting import Limits, fit_tree
+from glasstree.fit.synthesis import synthesise
+from glasstree.pipeline.evidence import Evidence
 from glasstree.pipeline.opening import (
     READABLE_RULES,
     agreement_by_size,
     cross_validate,
     opening_cut,
 )
+from glasstree.pipeline.querying import Asker
 from glasstree.pipeline.settings import Settings
 from glasstree.tree.cut import Cut
 from glasstree.tree.tree import Tree
@@ -28,23 +32,34 @@ _JUDGE_EVERY, _FEWEST_JUDGES = 12, 500
 @dataclass(frozen=True)
 class Synthetic:
     sources: Ints
-    labels: Ints
+    answers: Answers
+
+
+def make_synthetic(
+    evidence: Evidence, rows: Ints, asker: Asker, count: int, seed: int, workers: Workers
+) -> Synthetic:
+    asker.progress("Making synthetic rows", 0, 0)
+    sources = synthesise(evidence.columns, rows, evidence.answers.codes[rows], count, seed, workers)
+    answers = asker.ask_mixed(
+        evidence.table, sources, f"Asking the model about {count:,} synthetic rows"
+    )
+    return Synthetic(sources, answers.among(evidence.answers.classes))
 
 
 def learn(
     real: Examples, synthetic: Synthetic | None, draw: Floats, settings: Settings, workers: Workers
 ) -> tuple[Tree, Cut]:
-    """`draw` is the split's draw for each real example."""
+    """`draw` is the split's draw for each row of the table."""
     by_rank = _ranked_classes(real.labels, real.n_classes)
     rank = np.argsort(by_rank).astype(np.int32)
     examples = real = replace(real, labels=rank[real.labels])
     judges = None
     if synthetic is not None:
-        n_rows = len(synthetic.labels)
+        n_rows = len(synthetic.answers.codes)
         made = replace(
             real,
             sources=synthetic.sources,
-            labels=rank[synthetic.labels],
+            labels=rank[synthetic.answers.codes],
             weights=np.ones(n_rows, np.int32),
         )
         if settings.holdout and n_rows >= _JUDGE_EVERY * _FEWEST_JUDGES:
@@ -64,7 +79,9 @@ def learn(
     else:
         # Greedy pilots judge sizes well enough, unless the search has made the whole tree small.
         thorough &= len(tree.shape) < 2 * READABLE_RULES
-        cut = opening_cut(tree, cross_validate(real, draw, limits, workers, thorough=thorough))
+        cut = opening_cut(
+            tree, cross_validate(real, draw[real.sources[:, 0]], limits, workers, thorough=thorough)
+        )
     return replace(tree, prediction=by_rank[tree.prediction]), cut
 
 

@@ -21,11 +21,11 @@ _ENOUGH_JUDGES, _PILOT_CELLS, _FEWEST_PILOT_ROWS = 3_000, 500_000, 4_000
 
 
 def agreement_by_size(tree: Tree, judges: Examples) -> Ints:
-    """How many of the judges the best cut agrees with, for 1, 2, 3, ... rules."""
+    """The weight of the judges that the best cut agrees with, for 1, 2, 3, ... rules."""
     shape = tree.shape
     columns = judges.gathered(tree.features_used(shape.splits))
     leaves = tree.route(columns, len(judges), shape.splits)
-    classes = count_classes(shape, leaves, judges.labels, judges.n_classes)
+    classes = count_classes(shape, leaves, judges.labels, judges.n_classes, judges.weights)
     cuts = BestCuts(shape, tree.score, _JUDGED_RULES)
     sizes = cuts.sizes
     totals = cuts.totals(classes[np.arange(len(shape)), tree.prediction], sizes)
@@ -54,7 +54,7 @@ def cross_validate(
         return agreement_by_size(pilot, examples.subset(kept[fold == left_out]))
 
     agreeing = np.sum(workers.map(judge, range(n_folds)), axis=0)
-    return np.asarray(agreeing / np.count_nonzero(fold < n_folds))
+    return np.asarray(agreeing / examples.weights[kept[fold < n_folds]].sum())
 
 
 def opening_cut(tree: Tree, fidelity: Floats) -> Cut:

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-# Called with a stage's name, the steps done and their total (0 if unknown). It may raise to stop.
+# Called with a stage's name, the steps done and their total (0 if unknown). It may raise to
+# stop the run, and is also called with no name just for that.
 Progress = Callable[[str, int, int], None]
 
 
@@ -17,7 +18,7 @@ def silent(stage: str, done: int, total: int) -> None:
 
 
 @contextmanager
-def on_standard_error(quiet_seconds: float) -> Iterator[Progress]:
+def on_standard_error(quiet_seconds: float = 3) -> Iterator[Progress]:
     """A bar with the time left, or a line for each stage in a log. A quick run shows nothing."""
     console = Console(stderr=True)
     bar = bars.Progress(
@@ -33,6 +34,8 @@ def on_standard_error(quiet_seconds: float) -> Iterator[Progress]:
 
     def report(stage: str, done: int, total: int) -> None:
         nonlocal last_stage, last_line
+        if not stage:
+            return
         now = time.monotonic()
         if stage != last_stage:
             for task in bar.task_ids:
@@ -44,7 +47,7 @@ def on_standard_error(quiet_seconds: float) -> Iterator[Progress]:
                 bar.start()
             elif stage != last_stage or now - last_line > 10:
                 left = bar.tasks[0].time_remaining
-                detail = f": {done:,} of {total:,} rows, about {left:.0f} s left" if left else ""
+                detail = f": {done:,} of {total:,}, about {left:.0f} s left" if left else ""
                 sys.stderr.write(f"{stage}{detail}\n")
                 last_line = now
         last_stage = stage

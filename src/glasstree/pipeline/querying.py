@@ -1,6 +1,6 @@
 """Put rows to the model: the user's own, a few of them again, and synthetic ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,10 @@ from glasstree.errors import GlasstreeError
 from glasstree.pipeline.progress import Progress
 from glasstree.table.frames import Table
 
-_DEFAULT_QUERIES, _FEWEST_QUERIES = 100_000, 1_000
+DEFAULT_QUERIES, _FEWEST_QUERIES = 120_000, 1_000
+_SHUFFLED_SHARE, _FEWEST_SHUFFLED, _MOST_SHUFFLED = 0.2, 100, 5_000
 # Synthetic rows top the fitted ones up to this many, as long as their cells stay within bounds.
-_PLENTY_OF_ROWS, _DEFAULT_CELLS, _MOST_CELLS = 120_000, 10_000_000, 1_000_000_000
+_PLENTY_OF_ROWS, _DEFAULT_CELLS, _MOST_CELLS = 130_000, 12_000_000, 1_000_000_000
 _ASKED_TWICE = 200
 
 
@@ -49,18 +50,23 @@ class Asker:
         ]
 
 
-def count_queries(
-    asked: int | None, box: BlackBox | None, n_fitted: int, names: Sequence[str]
-) -> int:
-    """It depends on the table's size alone, never on the model's speed, so that runs repeat."""
-    if box is None:
-        return 0
-    if asked is not None:
-        if asked * len(names) > _MOST_CELLS:
-            raise GlasstreeError(
-                f"queries can be at most {_MOST_CELLS // len(names):,} for {len(names):,} columns."
-            )
-        return asked
-    count = min(_DEFAULT_QUERIES, _PLENTY_OF_ROWS - n_fitted, _DEFAULT_CELLS // len(names))
-    # Mixing the cells of a single column makes nothing new.
-    return 0 if box.remote or len(names) < 2 or count < _FEWEST_QUERIES else count
+def plan_queries(asked: int | None, box: BlackBox, n_fitted: int, width: int) -> tuple[int, int]:
+    """How many synthetic rows shape the tree, and how many are shuffled for each column.
+
+    They depend on the table's size alone, never on the model's speed, so that runs repeat.
+    """
+    if asked is None and box.remote:
+        return 0, 0
+    if asked is not None and asked * width > _MOST_CELLS:
+        raise GlasstreeError(
+            f"queries can be at most {_MOST_CELLS // width:,} for {width:,} columns."
+        )
+    total = min(DEFAULT_QUERIES, _DEFAULT_CELLS // width) if asked is None else asked
+    each = min(int(total * _SHUFFLED_SHARE) // width, _MOST_SHUFFLED)
+    each = each if each >= _FEWEST_SHUFFLED else 0
+    shaping = total - each * width
+    if asked is None:
+        shaping = min(shaping, _PLENTY_OF_ROWS - n_fitted)
+        # Mixing the cells of a single column makes nothing new.
+        shaping = shaping if shaping >= _FEWEST_QUERIES and width > 1 else 0
+    return shaping, each

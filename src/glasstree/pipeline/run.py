@@ -1,137 +1,178 @@
-"""The main job, step by step."""
+"""The main job, step by step, for a table in memory."""
 
 import logging
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glasstree.arrays import Hashes, Ints
 from glasstree.blackbox.adapters import adapt
-from glasstree.blackbox.answers import as_array, read_answers
-from glasstree.errors import GlasstreeError, ModelError, listing
-from glasstree.fit.binning import MAX_CATEGORIES
+from glasstree.blackbox.answers import Answers, as_array, read_answers
+from glasstree.blackbox.model import BlackBox
+from glasstree.errors import GlasstreeError, ModelError
 from glasstree.fit.examples import Examples
-from glasstree.fit.synthesis import synthesise
 from glasstree.pipeline import inputs
 from glasstree.pipeline.counting import count_rows, histograms
-from glasstree.pipeline.learning import Synthetic, learn
-from glasstree.pipeline.progress import Progress, silent
-from glasstree.pipeline.querying import Asker, count_queries
-from glasstree.pipeline.settings import Settings
+from glasstree.pipeline.evidence import Evidence, in_hash_order, read_for_rules
+from glasstree.pipeline.job import Job
+from glasstree.pipeline.learning import learn, make_synthetic
+from glasstree.pipeline.querying import Asker, plan_queries
+from glasstree.pipeline.reliance import measure_reliance
 from glasstree.pipeline.splitting import split_rows
-from glasstree.table.columns import Column
-from glasstree.table.features import Feature, describe
 from glasstree.table.frames import Table
 from glasstree.table.hashing import hash_rows
+from glasstree.tree.counts import Counts
 from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Origin, Surrogate
+from glasstree.tree.surrogate import Origin, Reliance, Surrogate
+from glasstree.tree.tree import Tree
 from glasstree.version import VERSION
 from glasstree.workers import Workers
 
 
 @dataclass(frozen=True)
-class Job:
-    model: Any
-    table: Table
-    settings: Settings
-    y: Any = None
-    groups: Any = None
-    features: Any = None
-    class_names: Any = None
-    model_name: str | None = None
-    data_name: str | None = None
-    progress: Progress = silent
+class Fit:
+    """A tree before its rows are counted."""
+
+    evidence: Evidence
+    tree: Tree
+    cut: Cut
+    class_names: tuple[str, ...]
+    synthetic_rows: int
+    reliance: Reliance | None
+    notices: list[str]
 
 
-def run(job: Job) -> tuple[Surrogate, Cut]:
-    with Workers(job.settings.threads) as workers:
-        return _run(job, workers)
-
-
-def _run(job: Job, workers: Workers) -> tuple[Surrogate, Cut]:
-    table, settings = job.table, job.settings
-    if not table.n_rows or not table.names:
-        raise GlasstreeError(f"The table has no {'columns' if table.n_rows else 'rows'}.")
-    box = adapt(job.model, settings.threshold)
-    truth = None if job.y is None else inputs.per_row("y", job.y, table.n_rows)
-    allowed = inputs.positions(table, table.names if job.features is None else job.features)
-    if not allowed:
-        raise GlasstreeError("features is empty, so the rules would have no column to use.")
-
-    job.progress("Reading the table", 0, 0)
-    columns = [table.column(at) for at in range(len(table.names))]
-    hashes = hash_rows(columns, workers)
-    groups = inputs.group_hashes(job.groups, table, columns)
-    split = split_rows(hashes, groups, settings.holdout, settings.seed)
-    fitted = np.flatnonzero(~split.heldout)
-    features = tuple(
-        workers.map(lambda c: describe(c, fitted, settings.min_category_rows), columns)
-    )
-    read = [feature.read(column) for feature, column in zip(features, columns, strict=True)]
-    usable = {at: read[at] for at in allowed}
-    for at in allowed:
-        if features[at].other > MAX_CATEGORIES:
-            raise GlasstreeError(
-                f"Column {table.names[at]!r} has {features[at].other:,} categories, and the limit "
-                f"is {MAX_CATEGORIES:,}. Raise min_category_rows, or leave it out of features."
-            )
-    notices = _unusable_notices([(features[at], columns[at]) for at in allowed], settings)
-    n_queries = count_queries(settings.queries, box, len(fitted), table.names)
-
-    synthetic = None
-    if box is None:
-        answers = read_answers(as_array(job.model, table.n_rows), settings.threshold)
-        notices += _conflict_notices(hashes, answers.codes)
-    else:
-        asker = Asker(box, settings.threshold, job.progress)
-        answers = asker.ask_table(table)
-        notices += asker.wavering(table, answers)
-        if n_queries:
-            job.progress("Making synthetic rows", 0, 0)
-            sources = synthesise(
-                read, fitted, answers.codes[fitted], n_queries, settings.seed, workers
-            )
-            try:
-                stage = f"Asking the model about {n_queries:,} synthetic rows"
-                more = asker.ask_mixed(table, sources, stage).among(answers.classes)
-                answers, synthetic = answers.among(more.classes), Synthetic(sources, more.codes)
-            except ModelError as error:
-                # Its message may quote a row, so it stays out of what is saved.
-                logging.getLogger("glasstree").warning("Synthetic rows were refused. %s", error)
-                notices.append("The model refused synthetic rows, so only real ones were used.")
-        notices += sorted(box.notices)
-    class_names = inputs.name_classes(answers.classes, job.class_names)
-    n_classes = len(answers.classes)
-
-    job.progress("Growing the tree", 0, 0)
-    weights = np.ones(len(fitted), np.int32)
-    real = Examples(features, usable, fitted[:, None], answers.codes[fitted], weights, n_classes)
-    tree, cut = learn(real, synthetic, split.draw[fitted], settings, workers)
+def run(
+    job: Job, workers: Workers, answers: Answers | None = None
+) -> tuple[Surrogate, Cut, Evidence]:
+    """`answers` are the model's for the table, if it has given them already."""
+    job, table = job.in_memory()
+    evidence, notices = _gather(job, table, answers, workers)
+    real = evidence.examples(evidence.fitted, evidence.answers.codes, len(evidence.answers.classes))
+    found = fit(job, evidence, real, len(real), notices, workers)
 
     job.progress("Counting", 0, 0)
-    right = None if truth is None else inputs.model_is_right(truth, answers, class_names)
-    if isinstance(right, str):
-        notices.append(f"The model's accuracy is not shown: {right}.")
-        right = None
-    leaves = tree.route(usable, table.n_rows, tree.shape.splits, workers)
-    counts = count_rows(tree, leaves, answers.codes, n_classes, split, right)
+    evidence = found.evidence
+    leaves = found.tree.route(evidence.usable, table.n_rows, found.tree.shape.splits, workers)
+    counts = count_rows(found.tree, leaves, evidence.answers, evidence.split, evidence.truth)
+    return describe_run(job, found, counts, int(evidence.hashes.sum())), found.cut, evidence
+
+
+def answers_for(job: Job, table: Table, box: BlackBox | None) -> Answers:
+    if box is None:
+        return read_answers(as_array(job.model, table.n_rows), job.settings.threshold)
+    return Asker(box, job.settings.threshold, job.progress).ask_table(table)
+
+
+def require_cells(n_rows: int, n_columns: int) -> None:
+    if not n_rows or not n_columns:
+        raise GlasstreeError(f"The table has no {'columns' if n_rows else 'rows'}.")
+
+
+def _gather(
+    job: Job, table: Table, answers: Answers | None, workers: Workers
+) -> tuple[Evidence, list[str]]:
+    settings = job.settings
+    require_cells(table.n_rows, len(table.names))
+    box = adapt(job.model, settings.threshold)
+    if job.y is not None:
+        inputs.per_row("y", job.y, table.n_rows)
+
+    job.progress("Reading the table", 0, 0)
+    columns = workers.map(table.column, range(len(table.names)))
+    hashes = hash_rows(columns, workers)
+    groups = inputs.group_hashes(job.groups, table.n_rows)
+    split = split_rows(hashes, groups, settings.holdout, settings.seed)
+    fitted = np.flatnonzero(~split.heldout)
+    features, read, notices = read_for_rules(job, table, columns, fitted, workers)
+
+    answers = answers or answers_for(job, table, box)
+    if box is None:
+        notices += _conflict_notices(hashes, answers.codes)
+    rows = in_hash_order(split.unit if groups is None else hashes, answers.codes)
+    return Evidence(table, features, read, hashes, split, rows, answers, None, box), notices
+
+
+def fit(
+    job: Job,
+    evidence: Evidence,
+    real: Examples,
+    n_fitted: int,
+    notices: list[str],
+    workers: Workers,
+) -> Fit:
+    """Ask the model what else is needed, and grow the tree. `real` stands for `n_fitted` rows."""
+    settings, box, notices = job.settings, evidence.box, notices.copy()
+    synthetic = reliance = None
+    if box is not None:
+        asker = Asker(box, settings.threshold, job.progress)
+        n_synthetic, shuffled_each = plan_queries(
+            settings.queries, box, n_fitted, len(real.features)
+        )
+        notices += (wavering := asker.wavering(evidence.table, evidence.answers))
+        try:
+            if n_synthetic:
+                synthetic = make_synthetic(
+                    evidence, evidence.fitted, asker, n_synthetic, settings.seed, workers
+                )
+                evidence = evidence.among(synthetic.answers.classes)
+            # A model that wavers would seem to use every column.
+            if shuffled_each and not wavering:
+                reliance = measure_reliance(evidence, asker, shuffled_each, settings.seed)
+        except ModelError as error:
+            # Its message may quote a row, so it stays out of what is saved.
+            logging.getLogger("glasstree").warning("Synthetic rows were refused. %s", error)
+            notices.append(
+                "The model refused shuffled rows, so its use of each column is not measured."
+                if synthetic
+                else "The model refused synthetic rows, so only real ones were used."
+            )
+        notices += sorted(box.notices)
+    class_names = inputs.name_classes(evidence.answers.classes, job.class_names)
+    if job.y is not None:
+        try:
+            truth = inputs.true_classes(job.y, evidence.answers, class_names)
+            evidence = replace(evidence, truth=truth)
+        except inputs.UnusableLabels as error:
+            notices.append(f"The model's accuracy is not shown. {error}")
+
+    job.progress("Growing the tree", 0, 0)
+    real = replace(real, n_classes=len(class_names))
+    tree, cut = learn(real, synthetic, evidence.split.draw, settings, workers)
+    asked = (len(synthetic.sources) if synthetic else 0) + (reliance.asked if reliance else 0)
+    return Fit(evidence, tree, cut, class_names, asked, reliance, notices)
+
+
+def describe_run(job: Job, found: Fit, counts: Counts, fingerprint: int) -> Surrogate:
+    evidence, settings, notices = found.evidence, job.settings, found.notices.copy()
+    answers = evidence.answers
     if np.count_nonzero(counts.classes[0]) == 1:
-        notices.append(f"The model always answers {class_names[answers.codes[0]]} on these rows.")
+        always = found.class_names[answers.codes[0]]
+        notices.append(f"The model always answers {always} on these rows.")
     if settings.threshold != 0.5 and answers.threshold is None:
         notices.append("threshold had no effect: the model gave no probability of one class.")
     origin = Origin(
-        model=job.model_name or (box.name if box else "stored predictions"),
+        model=job.model_name or (evidence.box.name if evidence.box else "stored predictions"),
         data=job.data_name,
-        fingerprint=f"{int(hashes.sum()):016x}",
-        named_columns=table.named,
-        synthetic_rows=len(synthetic.labels) if synthetic else 0,
+        fingerprint=f"{fingerprint % 2**64:016x}",
+        named_columns=evidence.table.named,
+        grouped=job.groups is not None,
+        synthetic_rows=found.synthetic_rows,
         threshold=answers.threshold,
         settings=settings.model_dump(exclude={"threads"}),
         version=VERSION,
     )
-    shapes = histograms(tree, usable, split.draw)
-    return Surrogate(tree, counts, answers.classes, class_names, shapes, origin, (*notices,)), cut
+    shapes = histograms(counts.tree, evidence.usable, evidence.rows)
+    return Surrogate(
+        counts.tree,
+        counts,
+        answers.classes,
+        found.class_names,
+        shapes,
+        origin,
+        (*notices,),
+        found.reliance,
+    )
 
 
 def _conflict_notices(hashes: Hashes, codes: Ints) -> list[str]:
@@ -143,15 +184,4 @@ def _conflict_notices(hashes: Hashes, codes: Ints) -> list[str]:
     return [
         "Some identical rows have different predictions: the model is random, or saw other "
         "columns. That caps the fidelity that any rules can reach."
-    ]
-
-
-def _unusable_notices(described: list[tuple[Feature, Column]], settings: Settings) -> list[str]:
-    names = [f.name for f, column in described if column.categories and not f.categories]
-    if not names:
-        return []
-    return [
-        f"Rules cannot use the values of {listing(names)}: none is in "
-        f"{settings.min_category_rows} fitted rows, and rarer ones are never named "
-        "(see min_category_rows)."
     ]

@@ -18,6 +18,7 @@ class Settings(BaseModel):
     search: Literal["thorough", "greedy"] = "thorough"
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
+    level: Annotated[float, Field(gt=0, le=1)] = 0.9
     min_category_rows: Annotated[int, Field(ge=1)] = 10
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
 

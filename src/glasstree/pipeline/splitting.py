@@ -9,7 +9,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.table.hashing import scramble
 
 # A block of identical rows above this share is a common case, not one record copied.
-_COMMON_SHARE = 0.01
+COMMON_SHARE = 0.01
 # Groups that identical rows chain together beyond this share could no longer be split fairly.
 _LARGEST_CHAIN = 0.2
 
@@ -27,7 +27,7 @@ def split_rows(rows: Hashes, groups: Hashes | None, holdout: float, seed: int) -
     unit = _part_common_rows(rows)
     if groups is not None:
         unit = _chain_groups(unit, groups)
-    draw = (scramble(unit, seed) >> np.uint64(11)) / 2.0**53
+    draw = draw_units(unit, seed)
     heldout = draw < holdout
     if holdout > 0 and draw.min() < draw.max():
         # Among a handful of units, chance alone can leave one side empty.
@@ -38,12 +38,21 @@ def split_rows(rows: Hashes, groups: Hashes | None, holdout: float, seed: int) -
     return RowSplit(unit, draw, heldout)
 
 
+def draw_units(unit: Hashes, seed: int) -> Floats:
+    return (scramble(unit, seed) >> np.uint64(11)) / 2.0**53
+
+
+def common_rows(rows: Hashes) -> Hashes:
+    """The blocks of identical rows that are too large a share to be kept on one side."""
+    ordered = np.sort(rows)
+    reach = max(int(COMMON_SHARE * len(rows)), 1)
+    return np.unique(ordered[reach:][ordered[reach:] == ordered[:-reach]])
+
+
 def _part_common_rows(rows: Hashes) -> Hashes:
     """Give each row of a common block a hash of its own."""
-    ordered = np.sort(rows)
-    reach = max(int(_COMMON_SHARE * len(rows)), 1)
     unit = rows.copy()
-    for block in np.unique(ordered[reach:][ordered[reach:] == ordered[:-reach]]):
+    for block in common_rows(rows):
         members = np.flatnonzero(rows == block)
         unit[members] = scramble(rows[members], np.arange(len(members), dtype=np.uint64))
     return unit

@@ -83,7 +83,7 @@ def _without_unit(column: pa.Array) -> pa.Array:
 
 
 def _one_spelling(column: pa.Array) -> pa.Array:
-    """Values that differ only in how Unicode spells them become the commonest of those spellings."""
+    """Values that differ only in how Unicode spells them take the commonest spelling."""
     if not pc.string_is_ascii(column).false_count:
         return column
     values, rows = pc.value_counts(column).flatten()

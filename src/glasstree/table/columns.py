@@ -30,10 +30,10 @@ class Column:
         """Widened a few rows at a time, so that the table is never copied whole."""
         return np.asarray(self.values[rows], dtype=np.float64)
 
-    def has_gaps(self) -> bool:
+    def has_gaps(self, rows: slice) -> bool:
         if self.kind == "category":
-            return bool(self.values.min() < 0)
-        return self.values.dtype.kind == "f" and bool(np.isnan(self.values.min()))
+            return bool(self.values[rows].min() < 0)
+        return self.values.dtype.kind == "f" and bool(np.isnan(self.values[rows].min()))
 
 
 def read_column(name: str, cells: "pd.Series[Any]") -> Column:

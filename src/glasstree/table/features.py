@@ -10,6 +10,7 @@ from glasstree.arrays import Ints, Label
 from glasstree.errors import GlasstreeError, listing, unknown_column
 from glasstree.table.columns import Column, Kind, category_column, label_text, read_column
 from glasstree.table.frames import Table
+from glasstree.workers import Workers, blocks
 
 _HOLDS: dict[Kind, str] = {
     "number": "numbers",
@@ -29,6 +30,7 @@ class Feature:
     kind: Kind
     has_gaps: bool = False
     categories: tuple[Label, ...] = ()
+    usable: bool = True
 
     @property
     def other(self) -> int:
@@ -38,6 +40,11 @@ class Feature:
     @property
     def gap(self) -> int:
         return len(self.categories) + 1
+
+    def finds_gaps(self, read: Column) -> bool:
+        if self.kind == "category":
+            return bool(read.values.max() == self.gap)
+        return read.has_gaps(slice(None))
 
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""
@@ -75,31 +82,48 @@ class Feature:
         )
 
 
-def describe(column: Column, rows: Ints, min_category_rows: int) -> Feature:
+def describe(
+    columns: Sequence[Column], rows: Ints, min_category_rows: int, workers: Workers
+) -> tuple[Feature, ...]:
     """Name only the categories that at least `min_category_rows` of the given rows have."""
+    in_blocks = workers.map(
+        lambda block: [c.has_gaps(block) for c in columns], blocks(len(columns[0].values))
+    )
+    gaps = np.any(in_blocks, axis=0).tolist()
+    named = workers.map(lambda column: _common(column, rows, min_category_rows), columns)
+    return tuple(Feature(c.name, c.kind, gaps[at], named[at]) for at, c in enumerate(columns))
+
+
+def _common(column: Column, rows: Ints, min_category_rows: int) -> tuple[Label, ...]:
     named: dict[str, Label] = {}
     if column.kind == "category":
         counts = np.bincount(column.values[rows] + np.intp(1))[1:]
         common = (column.categories[at] for at in np.flatnonzero(counts >= min_category_rows))
         named = {label_text(label): label for label in common}
-    in_order = sorted(named.values(), key=lambda label: (isinstance(label, str), label))
-    return Feature(column.name, column.kind, column.has_gaps(), tuple(in_order))
+    return tuple(sorted(named.values(), key=lambda label: (isinstance(label, str), label)))
+
+
+def column_order(
+    table: Table, features: Sequence[Feature], wanted: Iterable[int], *, by_name: bool
+) -> list[int]:
+    """Where the wanted features are: by name where both sides have names, else by position."""
+    position = {name: at for at, name in enumerate(table.names)}
+    if not table.named or not (by_name or all(feature.name in position for feature in features)):
+        if len(table.names) != len(features):
+            raise GlasstreeError(
+                f"The rules were made for {len(features)} columns, and X has {len(table.names)}."
+            )
+        return list(wanted)
+    names = [features[at].name for at in wanted]
+    if absent := [name for name in names if name not in position]:
+        raise unknown_column(absent[0], table.names)
+    return [position[name] for name in names]
 
 
 def read_features(
-    table: Table, features: Sequence[Feature], wanted: Iterable[int], *, by_name: bool
+    table: Table, features: Sequence[Feature], wanted: Sequence[int], *, by_name: bool
 ) -> dict[int, Column]:
-    """The wanted features' columns: by name where both sides have names, else by position."""
-    position = {name: at for at, name in enumerate(table.names)}
-    by_name = table.named and (by_name or all(feature.name in position for feature in features))
-    if not by_name and len(table.names) != len(features):
-        raise GlasstreeError(
-            f"The rules were made for {len(features)} columns, and X has {len(table.names)}."
-        )
-    columns = {}
-    for at in wanted:
-        feature = features[at]
-        if by_name and feature.name not in position:
-            raise unknown_column(feature.name, table.names)
-        columns[at] = feature.read(table.column(position[feature.name] if by_name else at))
-    return columns
+    order = column_order(table, features, wanted, by_name=by_name)
+    return {
+        at: features[at].read(table.column(place)) for at, place in zip(wanted, order, strict=True)
+    }

@@ -8,6 +8,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
@@ -39,11 +40,36 @@ class Table(ABC):
     def mix(self, sources: Ints) -> Any:
         """New rows whose cell `[i, j]` is that of column `j` in the row `sources[i, j]`."""
 
+    @abstractmethod
+    def cells(self, name: str) -> "pd.Series[Any]": ...
+
+    @abstractmethod
+    def select(self, names: Sequence[str]) -> "Table": ...
+
+    @abstractmethod
+    def like(self, frame: pd.DataFrame) -> "Table":
+        """A pandas frame with these columns, as this kind of table."""
+
+    def rows(self, positions: Ints) -> Any:
+        return self.mix(np.broadcast_to(positions[:, None], (len(positions), len(self.names))))
+
 
 class PandasTable(Table):
     def __init__(self, frame: pd.DataFrame) -> None:
         super().__init__(len(frame), frame.columns, named=True)
-        self._frame = frame
+        self._frame = frame.copy(deep=False)
+
+    def cells(self, name: str) -> "pd.Series[Any]":
+        return self._frame.iloc[:, self.names.index(name)]
+
+    def select(self, names: Sequence[str]) -> Table:
+        return PandasTable(self._frame.iloc[:, [self.names.index(name) for name in names]])
+
+    def like(self, frame: pd.DataFrame) -> Table:
+        return PandasTable(frame.set_axis(self._frame.columns, axis=1))
+
+    def rows(self, positions: Ints) -> pd.DataFrame:
+        return self._frame.iloc[positions]
 
     def column(self, position: int) -> Column:
         return read_column(self.names[position], self._frame.iloc[:, position])
@@ -66,6 +92,18 @@ class ArrowTable(Table):
         super().__init__(len(frame), frame.columns, named=True)
         self._frame = frame
 
+    def cells(self, name: str) -> "pd.Series[Any]":
+        return pd.Series(self._frame.get_column(name).to_arrow().to_pandas())
+
+    def select(self, names: Sequence[str]) -> Table:
+        return ArrowTable(self._frame[:, list(names)])
+
+    def like(self, frame: pd.DataFrame) -> Table:
+        return ArrowTable(conformed(frame, self._frame))
+
+    def rows(self, positions: Ints) -> Any:
+        return self._frame[positions].to_native()
+
     def column(self, position: int) -> Column:
         name = self.names[position]
         return read_arrow(name, self._frame.get_column(name).to_arrow())
@@ -87,6 +125,18 @@ class ArrayTable(Table):
         made_up = (f"x{position}" for position in range(width))
         super().__init__(n_rows, made_up if names is None else names, named=names is not None)
         self._array = array
+
+    def cells(self, name: str) -> "pd.Series[Any]":
+        return pd.Series(self._array[:, self.names.index(name)])
+
+    def select(self, names: Sequence[str]) -> Table:
+        return self._holding(self._array[:, [self.names.index(name) for name in names]], names)
+
+    def like(self, frame: pd.DataFrame) -> Table:
+        return self._holding(frame.to_numpy(), self.names if self.named else None)
+
+    def _holding(self, array: Array, names: Sequence[str] | None) -> Table:
+        return ArrayTable(array, names)
 
     def column(self, position: int) -> Column:
         return read_column(self.names[position], pd.Series(self._array[:, position], copy=False))
@@ -111,6 +161,9 @@ class SparseTable(ArrayTable):
         super().__init__(matrix.toarray(), names)
         self._matrix, self._by_row = type(matrix), matrix.tocsr()
 
+    def _holding(self, array: Array, names: Sequence[str] | None) -> Table:
+        return SparseTable(self._matrix(array), names)
+
     def take(self, rows: slice) -> Any:
         return self._matrix(self._by_row[rows], copy=True)
 
@@ -132,7 +185,15 @@ def as_pandas(rows: Any) -> pd.DataFrame:
     return pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows)
 
 
+def conformed(frame: pd.DataFrame, model: "nw.DataFrame[Any]") -> "nw.DataFrame[Any]":
+    """A pandas frame in another frame's library, with that frame's dtypes."""
+    cells = pa.Table.from_pandas(frame, model[:0].to_arrow().schema, preserve_index=False)
+    return nw.from_arrow(cells, backend=model.implementation)
+
+
 def as_table(data: Any, names: Sequence[object] | None = None) -> Table:
+    if isinstance(data, Table):
+        return data
     if isinstance(data, pd.DataFrame) or nw.dependencies.is_into_dataframe(data):
         table = PandasTable(data) if isinstance(data, pd.DataFrame) else _arrow_table(data)
         if names is not None and [str(name) for name in names] != table.names:

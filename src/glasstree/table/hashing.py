@@ -43,7 +43,10 @@ def _number_bits(column: Column, rows: slice) -> Hashes:
     return numbers.view(np.uint64)
 
 
+def hash_texts(texts: Sequence[str]) -> Hashes:
+    return pd.util.hash_array(np.array(texts, dtype=object), categorize=False)
+
+
 def _hash_categories(column: Column) -> Hashes:
-    texts = np.array([label_text(label) for label in column.categories], dtype=object)
     gap = np.array([np.nan]).view(np.uint64)
-    return np.concatenate([pd.util.hash_array(texts, categorize=False), gap])
+    return np.concatenate([hash_texts([label_text(label) for label in column.categories]), gap])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from math import inf
 
+from glasstree.table.features import Feature
 from glasstree.tree.tree import CategorySplit, NumberSplit, Tree
 
 
@@ -70,3 +71,9 @@ def deciding_nodes(tree: Tree, node: int) -> list[int]:
     """The nodes whose conditions make up a node's rule: the lowest one for each feature."""
     path = tree.shape.path(node)
     return list(dict(zip(tree.feature[path[:-1]].tolist(), path[1:], strict=True)).values())
+
+
+def listed(feature: Feature, choice: Choice) -> tuple[bool, list[int]]:
+    """Whether the choice takes "other". If so, the named codes it lacks; else those it has."""
+    negated = feature.other in choice.codes
+    return negated, [code for code in range(feature.other) if (code in choice.codes) != negated]

@@ -92,20 +92,29 @@ def wilson(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
     return np.clip(middle - reach, 0, share), np.clip(middle + reach, share, 1)
 
 
-def count_classes(shape: Shape, leaves: Ints, labels: Ints, n_classes: int) -> Ints:
+def count_classes(
+    shape: Shape, leaves: Ints, labels: Ints, n_classes: int, weights: Ints | None = None
+) -> Ints:
     cells = leaves.astype(np.intp) * n_classes + labels
-    return shape.sum_up(np.bincount(cells, None, len(shape) * n_classes).reshape(-1, n_classes))
+    in_leaves = np.bincount(cells, weights, len(shape) * n_classes).astype(np.int64, copy=False)
+    return shape.sum_up(in_leaves.reshape(-1, n_classes))
 
 
-def count_pairs(shape: Shape, leaves: Ints, groups: Ints) -> Ints:
-    """The sum of each group's squared size, within every node."""
+def count_pairs(shape: Shape, leaves: Ints, groups: Ints, rows: Ints | None = None) -> Ints:
+    """The sum of each group's squared size, within every node. An entry may be several `rows`."""
+    rows = np.ones(len(leaves), np.int64) if rows is None else rows
     alone = np.bincount(groups)[groups] == 1
-    pairs = shape.sum_up(np.bincount(leaves[alone], minlength=len(shape)))
-    nodes, groups = leaves[~alone].astype(np.int64), groups[~alone]
+    pairs = shape.sum_up(np.bincount(leaves[alone], rows[alone] ** 2, len(shape)).astype(np.int64))
+    nodes, groups, rows = leaves[~alone].astype(np.int64), groups[~alone], rows[~alone]
     span = int(groups.max(initial=0)) + 1
     for depth in range(shape.depth[nodes].max(initial=-1), -1, -1):
         here = shape.depth[nodes] == depth
-        cells, sizes = np.unique(nodes[here] * span + groups[here], return_counts=True)
-        np.add.at(pairs, cells // span, sizes**2)
+        cells, cell = np.unique(nodes[here] * span + groups[here], return_inverse=True)
+        np.add.at(pairs, cells // span, np.bincount(cell, rows[here]).astype(np.int64) ** 2)
         nodes[here] = shape.parent[nodes[here]]
     return pairs
+
+
+def verdicts(low: Floats, high: Floats, level: float) -> Array:
+    """Reliable or weak only when the whole interval lies on one side of the level."""
+    return np.select([low >= level, high < level], ["reliable", "weak"], "uncertain")

@@ -38,6 +38,11 @@ class Cut:
         """The cut's leaves, from top to bottom."""
         return np.flatnonzero(self.visible & ~self.opened)
 
+    @cached_property
+    def rule_of(self) -> Ints:
+        """For each leaf of the whole tree, the rule that it lies in."""
+        return self.rules[np.searchsorted(self.rules, np.arange(len(self.shape)), "right") - 1]
+
     def setting(self, nodes: Sequence[int], *, opened: bool) -> "Cut":
         changed = self.opened.copy()
         changed[list(nodes)] = opened

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from glasstree.arrays import Label
+import numpy as np
+import pandas as pd
+
+from glasstree.arrays import Array, Floats, Ints, Label
+from glasstree.table.features import read_features
+from glasstree.table.frames import Table
 from glasstree.tree.conditions import Condition, deciding_nodes, node_conditions
 from glasstree.tree.counts import Counts
+from glasstree.tree.cut import Cut
 from glasstree.tree.pruning import BestCuts
 from glasstree.tree.tree import Tree
-from glasstree.tree.wording import condition_text
+from glasstree.tree.wording import condition_text, question_text
+from glasstree.workers import SERIAL, Workers
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,33 @@ class Origin:
     data: str | None
     fingerprint: str
     named_columns: bool
+    grouped: bool
     synthetic_rows: int
     threshold: float | None
     settings: dict[str, Label | None]
     version: str
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """For each feature, in how many of `rows` rows shuffling it changed the model's answer."""
+
+    rows: int
+    changed: tuple[int, ...]
+
+    @property
+    def asked(self) -> int:
+        return self.rows * len(self.changed)
+
+    @property
+    def change(self) -> Floats:
+        return np.array(self.changed, np.float64) / self.rows
+
+    @property
+    def stand_in_above(self) -> Floats:
+        """Beyond this share of importance, the rules lean on a feature far more than the model."""
+        share = self.change / (self.change.sum() or 1)
+        return np.where(share > 0, np.maximum(20 * share, 0.1), -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +78,12 @@ class Surrogate:
     histograms: Mapping[int, Histogram]
     origin: Origin
     notices: tuple[str, ...]
+    reliance: Reliance | None
+
+    @property
+    def level(self) -> float:
+        """The fidelity that a rule must surely reach to be called reliable."""
+        return float(self.origin.settings["level"] or 0)
 
     @property
     def fidelity_on(self) -> Literal["heldout", "fitted"]:
@@ -68,3 +104,25 @@ class Surrogate:
 
     def rule_clauses(self, node: int) -> list[str]:
         return [self.clauses[at] for at in deciding_nodes(self.tree, node)] or ["always"]
+
+    def rule_text(self, node: int) -> str:
+        return " and ".join(self.rule_clauses(node))
+
+    def rule_conditions(self, node: int) -> list[Condition]:
+        return [self.conditions[at] for at in deciding_nodes(self.tree, node)]
+
+    def labels_of(self, nodes: Ints) -> Array:
+        """Each node's answer, in the model's own values."""
+        return np.asarray(pd.Series(self.classes).to_numpy()[self.tree.prediction[nodes]])
+
+    def route(self, table: Table, cut: Cut, workers: Workers = SERIAL) -> Ints:
+        """The rule of each of a table's rows."""
+        used = self.tree.features_used(cut.splitting)
+        columns = read_features(table, self.tree.features, used, by_name=self.origin.named_columns)
+        return self.tree.route(columns, table.n_rows, cut.splitting, workers)
+
+    def question(self, node: int) -> str:
+        """What a node that splits asks. Rows for which it holds go left."""
+        split = self.tree.splits[node]
+        assert split is not None
+        return question_text(self.tree.features[split.feature], split, self.conditions[node + 1])

@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import replace
-from math import inf
+from math import ceil, floor, inf, isnan
 
 import numpy as np
 import pandas as pd
@@ -90,6 +90,24 @@ def value_text(kind: Kind, value: float) -> str:
 def category_text(label: Label) -> str:
     text = label_text(label)
     return printable(json.dumps(text, ensure_ascii=False) if _CONFUSING.search(text) else text)
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if isnan(share):
+        return "n/a"
+    scale = 100 * 10**digits
+    steps = floor(share * scale + 0.5)
+    if 0 < share < 1:
+        steps = min(max(steps, 1), scale - 1)
+    return f"{steps / 10**digits:.{digits}f}%"
+
+
+def interval(low: float, high: float, digits: int = 1) -> str:
+    """Rounded outwards, so that it never looks narrower than it is."""
+    scale = 100 * 10**digits
+    ends = floor(low * scale + 1e-9), ceil(high * scale - 1e-9)
+    return "–".join(f"{end / 10**digits:.{digits}f}" for end in ends) + "%"
 
 
 def printable(text: str) -> str:

@@ -11,6 +11,7 @@ import { minimap } from "./minimap.ts";
 import { table } from "./table.ts";
 import { tooltip } from "./tooltip.ts";
 
+const PAPER = { width: 700, height: 680 };
 const HEADS = 78, OVERSCAN = 200;
 // Up to this many rules all are drawn, so that the browser's own search finds them.
 const DRAWN_WHOLE = 64;
@@ -18,6 +19,9 @@ const DRAWN_WHOLE = 64;
 /** The part of the board to draw, and the node that has the keyboard's place. */
 export interface Frame {
   layout: Layout;
+  seenTop: number;
+  seenBottom: number;
+  level: number;
   top: number;
   bottom: number;
   left: number;
@@ -34,11 +38,23 @@ export function board(state: State): HTMLElement {
   const more = button({ class: "plain more", tabindex: -1 }, sideways);
   const map = minimap(state.tree, scroller), tip = tooltip();
 
+  const element = html(
+    "div",
+    { class: "board" },
+    scroller,
+    map.element,
+    nothing,
+    more,
+    tip.element,
+  );
+
   const width = signal(innerWidth), height = signal(innerHeight);
   const scrolled = signal({ top: 0, left: 0 });
   const cursor = signal(0), drawn = signal<HTMLElement[]>([]);
   const widths = columnWidths(state.tree);
-  const layout = computed(() => layOut(state, widths, width.value));
+  const layout = computed(() =>
+    layOut(state, widths, state.printing.value ? PAPER.width : width.value)
+  );
 
   const measure = () => scrolled.value = { top: scroller.scrollTop, left: scroller.scrollLeft };
   scroller.addEventListener("scroll", measure, { passive: true });
@@ -55,6 +71,9 @@ export function board(state: State): HTMLElement {
     const left = Math.min(scrolled.value.left - now.treeWidth, now.tableWidth - width.value);
     const reach = now.rules.length > DRAWN_WHOLE ? OVERSCAN : Infinity;
     const frame = {
+      seenTop: top,
+      seenBottom: top + seen,
+      level: state.level.value,
       layout: now,
       top: top - reach,
       bottom: top + seen + reach,
@@ -62,7 +81,12 @@ export function board(state: State): HTMLElement {
       right: left + width.value + reach,
       cursor: cursor.value,
     };
-    set(sheet, { style: `height:${HEADS + now.height}px`, "data-reading": now.reading });
+    const printing = state.printing.value;
+    const fit = Math.min(PAPER.height / now.height, PAPER.width / now.treeWidth, 1);
+    const style = `height:${now.height + (printing ? 0 : HEADS)}px;--fit:${fit}`;
+    set(sheet, { style, "data-reading": now.reading });
+    // A tree that would be too small to read on one sheet is left to the list of rules.
+    element.hidden = printing ? fit < 0.5 : state.tab.value !== "rules";
     const beyond = now.columns.filter((at) => at.left + at.width - 8 > left + width.value).length;
     more.hidden = !beyond;
     more.textContent = `${count(beyond, "more feature")} →`;
@@ -91,5 +115,9 @@ export function board(state: State): HTMLElement {
     const node = (event.target as Element).closest<HTMLElement>("[data-node]")?.dataset.node;
     if (node) reveal(cursor.value = Number(node));
   });
-  return html("div", { class: "board" }, scroller, map.element, nothing, more, tip.element);
+  effect(() => {
+    const id = state.selected.value;
+    if (id !== null) requestAnimationFrame(() => reveal(id));
+  });
+  return element;
 }

@@ -1,8 +1,7 @@
 // Panel B: the tree, as pies joined by edges.
 // @ts-types="@types/d3-shape"
 import { arc, pie } from "d3-shape";
-import { classColor } from "../colors.ts";
-import { html, keyed, set, svg, wrappable } from "../dom.ts";
+import { fill, html, keyed, set, svg, wrappable } from "../dom.ts";
 import { count, percent } from "../format.ts";
 import { pill, slices } from "../marks.ts";
 import type { State } from "../model/state.ts";
@@ -20,21 +19,40 @@ export function branches(state: State) {
   const hint = html(
     "p",
     {},
-    "Upper branch: yes. Lower branch: no.",
-    html("br"),
-    "Click a node to fold or open it.",
+    "Upper branch: yes. Click a node to fold or open it.",
   );
-  const element = html("div", { class: "tree" }, html("div", { class: "heads" }, hint), body);
+  const within = html("p", { class: "within" });
+  const element = html(
+    "div",
+    { class: "tree" },
+    html("div", { class: "heads" }, within, hint),
+    body,
+  );
   const showEdges = keyed(edgeLayer, (id) => edge(tree, id));
   const showNodes = keyed(nodeLayer, (id) => node(tree, id));
 
-  function draw({ layout, top, bottom, cursor }: Frame): HTMLElement[] {
+  function draw({ layout, top, bottom, seenTop, seenBottom, cursor }: Frame): HTMLElement[] {
     const { places } = layout;
     element.style.width = `${layout.treeWidth}px`;
     hint.hidden = places.size < 3;
     set(edgeLayer, { width: layout.treeWidth, height: layout.height });
     const inView = (a: Place, b = a) => Math.max(a.y, b.y) >= top && Math.min(a.y, b.y) <= bottom;
     const ids = [...places.keys()];
+
+    // Long branches run off the screen, so the head says which questions lead to what is on it.
+    const seen = layout.rules.slice(
+      Math.floor(seenTop / layout.rowHeight),
+      Math.ceil(seenBottom / layout.rowHeight),
+    );
+    const shared = seen.length && places.size
+      ? tree.path(seen[0]).filter((id) => id && tree.path(seen.at(-1)!).includes(id))
+      : [];
+    const asked = shared.length ? [...tree.conditions(shared.at(-1)!).values()] : [];
+    fill(
+      within,
+      asked.length > 0 && `All rules in view: ${asked.map(({ clause }) => clause).join(" and ")}`,
+    );
+    within.title = within.textContent;
 
     const above = (id: number) => places.get(tree.parent[id])!;
     const edges = showEdges(ids.filter((id) => id && inView(places.get(id)!, above(id))));
@@ -62,7 +80,7 @@ export function branches(state: State) {
 function edge(tree: Tree, id: number): SVGElement {
   return svg("path", {
     "data-edge": id,
-    stroke: classColor(tree.nodes[id].says),
+    stroke: tree.color(tree.nodes[id].says),
     "stroke-width": Math.max(WIDEST_EDGE * tree.rows[id] / tree.rows[0], 1),
   });
 }

@@ -29,6 +29,8 @@ export function fidelityCell(tree: Tree, id: number): HTMLElement {
       html("b", {}, percent(fidelity)),
       " ",
       html("small", {}, aside),
+      " ",
+      html("span", { class: "verdict" }),
     ),
     html(
       "span",

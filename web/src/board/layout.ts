@@ -7,7 +7,7 @@ import type { Reading, State } from "../model/state.ts";
 import type { Tree } from "../model/tree.ts";
 
 export const LARGEST_RADIUS = 18;
-const MARGIN = 38, LEAF_ROOM = 62, ROWS_WIDTH = 116, FIDELITY_WIDTH = 150;
+const MARGIN = 38, LEAF_ROOM = 62, ROWS_WIDTH = 108, FIDELITY_WIDTH = 184;
 
 export interface Place {
   x: number;
@@ -48,7 +48,8 @@ export function columnWidths(tree: Tree): number[] {
 export function layOut(state: State, widths: number[], room: number): Layout {
   const { tree } = state, cut = state.cut.value, rules = state.listed.value;
   const rearranged = state.rearranged.value;
-  const reading = rearranged && state.reading.value === "tree" ? "ranges" : state.reading.value;
+  const chosen = state.printing.value ? "tree" : state.reading.value;
+  const reading = rearranged && chosen === "tree" ? "ranges" : chosen;
 
   const alone = reading === "tree";
   const splits = cut.nodes.filter((_, at) => at % 2);
@@ -61,7 +62,7 @@ export function layOut(state: State, widths: number[], room: number): Layout {
     ),
   );
   const least = splits.length ? MARGIN + step * deepest + 110 : 0;
-  const labelsEnd = Math.ceil(Math.max(Math.min(wanted, room * (alone ? 0.6 : 0.29)), least));
+  const labelsEnd = Math.ceil(Math.max(Math.min(wanted, alone ? room - 400 : room * 0.29), least));
   const leafX = Math.max(labelsEnd + LARGEST_RADIUS, MARGIN);
   const treeWidth = rearranged ? 12 : leafX + LEAF_ROOM - LARGEST_RADIUS + (alone ? 300 : 0);
 
@@ -74,7 +75,11 @@ export function layOut(state: State, widths: number[], room: number): Layout {
   });
   const tableWidth = Math.max(used + (reading === "sentences" ? 380 : 0), room - treeWidth);
 
-  const rowHeight = reading === "sentences" ? sentenceHeight(tree, rules, tableWidth - used) : 44;
+  const rowHeight = reading === "sentences"
+    ? sentenceHeight(tree, rules, tableWidth - used)
+    : alone
+    ? 38
+    : 44;
   const places = new Map((rearranged ? [] : cut.nodes).map((id, at) => [
     id,
     { x: at % 2 ? splitX(id) : leafX, y: (at + 1) * rowHeight / 2 },

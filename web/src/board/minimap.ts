@@ -1,5 +1,4 @@
 // All the rules at once, beside a board that is too long for the screen. Drag it to move.
-import { classColor } from "../colors.ts";
 import { html, largest } from "../dom.ts";
 import type { Tree } from "../model/tree.ts";
 import type { Layout } from "./layout.ts";
@@ -22,7 +21,7 @@ export function minimap(tree: Tree, scroller: HTMLElement) {
     const most = largest(rules.map((id) => tree.rows[id])) || 1;
     pen.clearRect(0, 0, WIDTH, HEIGHT);
     rules.forEach((id, at) => {
-      pen.fillStyle = classColor(tree.nodes[id].says);
+      pen.fillStyle = tree.color(tree.nodes[id].says);
       const length = 4 + (WIDTH - 4) * Math.sqrt(tree.rows[id] / most);
       pen.fillRect(0, at * step, length, Math.max(step * 0.8, 1));
     });

@@ -1,10 +1,11 @@
 // Panel C: a row for each rule and a column for each feature.
-import { classColor } from "../colors.ts";
 import { type Child, fill, html, keyed, set, wrappable } from "../dom.ts";
 import { count, percent, portion } from "../format.ts";
 import { meter, pill, sentence } from "../marks.ts";
 import type { FeatureUse } from "../model/cut.ts";
 import type { State } from "../model/state.ts";
+import { isStandIn } from "../answers/features.ts";
+import type { Column } from "../summary.ts";
 import type { Frame } from "./board.ts";
 import { conditionCell, fidelityCell, rowsCell } from "./cells.ts";
 import type { Layout } from "./layout.ts";
@@ -12,6 +13,7 @@ import type { Layout } from "./layout.ts";
 export function table(state: State) {
   const { tree, summary } = state;
   const titles = ["Says", "Rows", summary.heldout ? "Held-out fidelity" : "Fitted fidelity"];
+  const columnOf = new Map(summary.columns.map((column) => [column.feature, column]));
   const lead = html("div", { class: "lead" }, ...titles.map((title) => head({}, title)));
   const featureHeads = html("div");
   const words = head({ class: "words" }, "Rule");
@@ -45,7 +47,7 @@ export function table(state: State) {
     const shownHeads = showHeads(inView.map(({ feature }) => feature));
     for (const [feature, cell] of shownHeads) {
       const use = state.cut.peek().features[columns.get(feature)!.at];
-      fill(placed(cell, feature), ...featureHead(summary.features[feature].name, use));
+      fill(placed(cell, feature), ...featureHead(columnOf.get(feature)!, use));
     }
 
     const place = new Map(rules.map((id, at) => [id, at]));
@@ -61,6 +63,10 @@ export function table(state: State) {
       const at = place.get(id)!;
       row.style.translate = `0 ${at * rowHeight}px`;
       set(row, { tabindex: id === tabStop ? 0 : -1, "aria-rowindex": at + 2, "data-odd": at % 2 });
+      const verdict = state.verdict(id), shownVerdict = row.querySelector(".verdict")!;
+      if (shownVerdict.textContent !== verdict && tree.nodes[id].interval) {
+        fill(set(shownVerdict, { class: `verdict ${verdict}` }), verdict);
+      }
       if (drawnAs.get(row) !== reading) fill(row, row.firstChild, ...cells(state, id, reading));
       drawnAs.set(row, reading);
       for (const cell of row.querySelectorAll<HTMLElement>(".column")) {
@@ -85,16 +91,21 @@ function head(attributes: Record<string, string | number>, ...children: Child[])
   return html("div", { role: "columnheader", ...attributes }, ...children);
 }
 
-function featureHead(name: string, { importance, presence }: FeatureUse): HTMLElement[] {
+function featureHead(column: Column, use: FeatureUse): HTMLElement[] {
+  const { importance, presence } = use;
   return [
-    html("b", {}, ...wrappable(name)),
+    html(
+      "b",
+      {},
+      ...wrappable(column.name),
+      isStandIn(column, use) && html("span", { class: "flag" }, "stand-in"),
+    ),
     html("span", {}, meter(importance), `${portion(importance)} importance`),
     html("span", {}, meter(presence), `${portion(presence)} presence`),
   ];
 }
 
 function rule({ tree }: State, id: number): HTMLElement {
-  const clauses = [...tree.conditions(id).values()].map(({ clause }) => clause);
   const figures = `${count(tree.rows[id], "row")}, fidelity ${percent(tree.fidelity(id))}`;
   const { says } = tree.nodes[id];
   return html(
@@ -104,8 +115,8 @@ function rule({ tree }: State, id: number): HTMLElement {
       role: "row",
       "data-testid": "rule",
       "data-node": id,
-      "aria-label": `${clauses.join(" and ") || "always"}: says ${tree.answer(id)}, ${figures}`,
-      style: `--class:${classColor(says)}`,
+      "aria-label": `${tree.text(id)}: says ${tree.answer(id)}, ${figures}`,
+      style: `--class:${tree.color(says)}`,
     },
     html(
       "div",

@@ -1,4 +1,5 @@
 import { type Child, clamp, fill, html } from "../dom.ts";
+import { isStandIn } from "../answers/features.ts";
 import { count, percent, portion } from "../format.ts";
 import { pill, swatch, trust } from "../marks.ts";
 import type { State } from "../model/state.ts";
@@ -6,16 +7,17 @@ import type { State } from "../model/state.ts";
 const LISTED_CLASSES = 5;
 
 export function tooltip() {
-  const element = html("div", { class: "tooltip", role: "tooltip", hidden: true });
+  const element = html("div", { class: "tooltip", role: "tooltip", popover: "manual" });
   function show(x: number, y: number, content: Child[]): void {
-    fill(element, ...content).hidden = false;
+    // As a popover it escapes whatever a notebook clips its cells with.
+    fill(element, ...content).togglePopover(true);
     const { offsetWidth: width, offsetHeight: height } = element;
     element.style.left = `${clamp(x + 16, 4, innerWidth - width - 8)}px`;
     element.style.top = `${
       Math.max(y + 26 + height > innerHeight ? y - height - 26 : y + 26, 4)
     }px`;
   }
-  return { element, show, hide: () => void (element.hidden = true) };
+  return { element, show, hide: () => void (element.isConnected && element.togglePopover(false)) };
 }
 
 export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
@@ -26,7 +28,7 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
   const unsaid = conditions.filter(([at, { gaps }]) => gaps && !features[at].hasGaps);
   const answers = mix.toSorted((a, b) => b[1] - a[1]).slice(0, LISTED_CLASSES).map((
     [label, rows],
-  ) => html("span", {}, swatch(label), `${classes[label].name} ${count(rows)}`));
+  ) => html("span", {}, swatch(tree, label), `${classes[label].name} ${count(rows)}`));
   const rest = mix.length - answers.length;
   const rows = `${count(tree.rows[id], "row")} · ${portion(tree.rows[id] / tree.rows[0])}`;
   return [
@@ -38,7 +40,7 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
       html("small", {}, `node ${id}`),
     ),
     html("ul", {}, ...clauses, !clauses.length && html("li", {}, "All rows")),
-    html("p", {}, trust(tree, id)),
+    html("p", {}, trust(state, id)),
     html("p", { class: "answers" }, ...answers, rest > 0 && `and ${rest} more`),
     unsaid.length > 0 &&
     html(
@@ -53,6 +55,7 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
 
 export function aboutFeature(state: State, at: number): Child[] {
   const { name, endLabels, categories } = state.summary.features[at];
+  const column = state.summary.columns.find(({ feature }) => feature === at)!;
   const use = state.cut.value.features.find(({ feature }) => feature === at)!;
   return [
     html("b", {}, name),
@@ -62,6 +65,8 @@ export function aboutFeature(state: State, at: number): Child[] {
       `Importance ${percent(use.importance, 1)}: its share of what these rules explain.`,
     ),
     html("p", {}, `Presence ${percent(use.presence, 1)}: its share of the tree's questions.`),
+    isStandIn(column, use) &&
+    html("p", { class: "flag" }, "A stand-in: the model itself hardly uses it."),
     endLabels && html("small", {}, `The histogram runs from ${endLabels[0]} to ${endLabels[1]}.`),
     categories && html("small", {}, `It has ${count(categories.length, "named value")}.`),
   ];

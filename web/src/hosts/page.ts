@@ -1,7 +1,6 @@
 // The offline page: its summary is in the file.
-import { mount } from "../view.ts";
+import { View } from "../view.ts";
 
-mount(
-  document.getElementById("glasstree")!,
-  JSON.parse(document.getElementById("summary")!.textContent),
-);
+const view = new View(document.getElementById("glasstree")!);
+view.show(JSON.parse(document.getElementById("data")!.textContent));
+view.followPrinting();

@@ -1,8 +1,9 @@
 import { batch, computed, signal } from "@preact/signals-core";
-import type { Summary } from "../summary.ts";
+import type { Findings, Summary } from "../summary.ts";
 import { makeCut } from "./cut.ts";
 import { Tree } from "./tree.ts";
 
+export type Tab = "rules" | "blind" | "errors" | "features";
 export type Reading = "ranges" | "sentences" | "tree";
 export type Order = "tree" | "rows" | "fidelity" | "weakest";
 
@@ -13,6 +14,14 @@ export class State {
   readonly history = signal<ReadonlySet<number>[]>([]);
   readonly cut = computed(() => makeCut(this.tree, this.opened.value));
 
+  readonly level = signal(0);
+  readonly findings = signal<Findings | null>(null);
+  readonly findingsAreCurrent = computed(() =>
+    `${this.findings.value?.rules}` === `${this.cut.value.rules}`
+  );
+
+  readonly printing = signal(false);
+  readonly tab = signal<Tab>("rules");
   readonly reading = signal<Reading>("ranges");
   readonly order = signal<Order>("tree");
   readonly onlyClass = signal<number | null>(null);
@@ -25,8 +34,8 @@ export class State {
 
   /** Whether the rules are filtered or sorted, so that the tree cannot run beside them. */
   readonly rearranged = computed(() =>
-    this.order.value !== "tree" || this.onlyClass.value !== null ||
-    this.onlyFeature.value !== null || this.search.value.trim() !== ""
+    !this.printing.value && (this.order.value !== "tree" || this.onlyClass.value !== null ||
+      this.onlyFeature.value !== null || this.search.value.trim() !== "")
   );
 
   /** The rules that the table lists, in its order. */
@@ -44,7 +53,9 @@ export class State {
       .sort((a, b) => rank(a) - rank(b) || tree.rows[b] - tree.rows[a]);
   });
 
-  constructor(readonly summary: Summary) {
+  constructor(readonly summary: Summary, readonly live: boolean) {
+    this.level.value = summary.level;
+    this.findings.value = summary.findings;
     this.tree = new Tree(summary);
     this.opened.value = new Set(summary.opened);
   }
@@ -67,6 +78,11 @@ export class State {
     const opened = new Set(this.opened.value);
     if (!opened.delete(id)) opened.add(id);
     this.open(opened);
+  }
+
+  verdict(id: number): "reliable" | "weak" | "uncertain" {
+    const [low, high] = this.tree.nodes[id].interval ?? [0, 1];
+    return low >= this.level.value ? "reliable" : high < this.level.value ? "weak" : "uncertain";
   }
 
   select(id: number): void {
@@ -94,7 +110,7 @@ export class State {
     if (label !== null && this.tree.nodes[id].says !== label) return false;
     if (feature !== null && !conditions.has(feature)) return false;
     const clauses = [...conditions.values()].flatMap(({ clause, spoken }) => [clause, spoken]);
-    const text = [this.tree.answer(id), ...clauses].join(" ").toLowerCase();
+    const text = [this.tree.answer(id), this.verdict(id), ...clauses].join(" ").toLowerCase();
     return this.search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
   }
 }

@@ -43,6 +43,14 @@ export class Tree {
     return this.nodes[id].agreeing / this.nodes[id].scored;
   }
 
+  text(id: number): string {
+    return [...this.conditions(id).values()].map(({ clause }) => clause).join(" and ") || "always";
+  }
+
+  color(label: number): string {
+    return this.summary.classes[label].color;
+  }
+
   answer(id: number): string {
     return this.summary.classes[this.nodes[id].says].name;
   }

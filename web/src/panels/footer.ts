@@ -4,8 +4,9 @@ import { button, fill, html } from "../dom.ts";
 import { count } from "../format.ts";
 import { sentence, trust } from "../marks.ts";
 import type { State } from "../model/state.ts";
+import { caption } from "./masthead.ts";
 
-export function footer(state: State): HTMLElement {
+export function footer(state: State, withCaption: boolean): HTMLElement {
   const { summary: { about }, tree } = state;
   const chosen = html("div", { class: "chosen", role: "status" });
   effect(() => {
@@ -14,7 +15,7 @@ export function footer(state: State): HTMLElement {
     fill(
       chosen,
       html("p", { class: "sentence" }, ...sentence(tree, id)),
-      html("p", {}, `Node ${id} · ${count(tree.rows[id], "row")}. ${trust(tree, id)}`),
+      html("p", {}, `Node ${id} · ${count(tree.rows[id], "row")}. ${trust(state, id)}`),
       button({ class: "plain" }, () => state.selected.value = null, "Close"),
     );
   });
@@ -24,9 +25,11 @@ export function footer(state: State): HTMLElement {
     "details",
     { class: "record" },
     html("summary", {}, "About this run"),
+    withCaption && caption(state),
     `Made by glasstree ${about.version} from the table with fingerprint ${about.fingerprint}. ` +
       `Settings: ${settings}. ${about.unseenGaps}`,
   );
+  effect(() => void (record.open = state.printing.value));
   return html(
     "footer",
     {},

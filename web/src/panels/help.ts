@@ -1,4 +1,4 @@
-import { button, html } from "../dom.ts";
+import { dialog, html } from "../dom.ts";
 import type { State } from "../model/state.ts";
 
 export function helpDialog({ summary }: State): HTMLDialogElement {
@@ -17,7 +17,8 @@ export function helpDialog({ summary }: State): HTMLDialogElement {
       "meets all the conditions on a line, the rule gives the answer under “Says”. A blank cell " +
       "sets no condition. Choose Sentences to read the rules in words.",
     "How far to trust it": "Fidelity is how often the model really gives the rule's answer. " +
-      tested,
+      tested + " A rule is reliable if that whole range reaches the level set above the table, " +
+      "weak if none of it does, and otherwise uncertain.",
     "The tree": "Start at the leftmost circle. Go up if its statement is true of your case and " +
       "down if not, until you reach a rule. Bigger circles and wider lines hold more cases, and " +
       "the slices are the model's answers for them. Click a circle to fold it, or a ＋ to open it.",
@@ -29,18 +30,8 @@ export function helpDialog({ summary }: State): HTMLDialogElement {
     "Keys": "Tab moves between panels and the arrow keys within one. Enter folds a node or " +
       "selects a rule, Escape lets go, and Ctrl+Z undoes.",
   };
-  const dialog: HTMLDialogElement = html(
-    "dialog",
-    { class: "help", "aria-label": "How to read this" },
-    html(
-      "div",
-      { class: "dialog-head" },
-      html("h2", {}, "How to read this"),
-      button({ class: "plain" }, () => dialog.close(), "Close"),
-    ),
-    ...Object.entries(topics).flatMap((
-      [title, text],
-    ) => [html("h3", {}, title), html("p", {}, text)]),
-  );
-  return dialog;
+  const text = Object.entries(topics).flatMap((
+    [title, text],
+  ) => [html("h3", {}, title), html("p", {}, text)]);
+  return dialog("How to read this", ...text);
 }

@@ -8,12 +8,18 @@ import type { State } from "../model/state.ts";
 const ROOM_FOR_WORDS = 4;
 
 export function legend(state: State): HTMLElement {
-  const { classes } = state.summary;
+  const { tree, summary: { classes } } = state;
   const terse = classes.length > ROOM_FOR_WORDS;
   const entries = classes.map(({ name, rows }, label) => {
     const figures = html("span");
     const choose = () => state.onlyClass.value = state.onlyClass.value === label ? null : label;
-    const entry = button({ tabindex: -1 }, choose, swatch(label), html("b", {}, name), figures);
+    const entry = button(
+      { tabindex: -1 },
+      choose,
+      swatch(tree, label),
+      html("b", {}, name),
+      figures,
+    );
     effect(() => {
       const matched = percent(state.cut.value.classFidelity[label]);
       const text = terse

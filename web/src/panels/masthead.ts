@@ -1,34 +1,40 @@
 // Panel A's top line: what is being explained.
-import { button, html } from "../dom.ts";
+import { button, type Child, html } from "../dom.ts";
 import { count } from "../format.ts";
 import type { State } from "../model/state.ts";
 import { helpDialog } from "./help.ts";
+import { lookupDialog } from "./lookup.ts";
 
-export function masthead(state: State, root: HTMLElement): HTMLElement {
-  const help = helpDialog(state);
+export function masthead(root: HTMLElement, state: State | null, middle: Child): HTMLElement {
   const switchTheme = () => {
     const dark = root.style.colorScheme
       ? root.style.colorScheme === "dark"
       : matchMedia("(prefers-color-scheme: dark)").matches;
     root.style.colorScheme = dark ? "light" : "dark";
   };
+  const opening = (make: (state: State) => HTMLDialogElement) => () =>
+    root.appendChild(make(state!)).showModal();
   return html(
     "header",
     { class: "masthead" },
     html("strong", { class: "brand" }, "glasstree"),
-    caption(state),
+    middle,
     html(
       "div",
       { class: "links" },
-      button({ class: "link" }, switchTheme, "Light / dark"),
-      button({ class: "link" }, () => help.showModal(), "How to read this"),
+      state && button({ class: "link" }, opening(lookupDialog), "Look up a row"),
+      state && button({ class: "link" }, opening(helpDialog), "How to read this"),
+      button(
+        { class: "link", "aria-label": "Light or dark", title: "Light or dark" },
+        switchTheme,
+        "◐",
+      ),
     ),
-    help,
   );
 }
 
-function caption({ summary: { about }, tree }: State): HTMLElement {
-  const size = `${count(tree.rows[0], "row")} × ${count(about.columns, "column")}`;
+export function caption({ summary: { about, columns }, tree }: State): HTMLElement {
+  const size = `${count(tree.rows[0], "row")} × ${count(columns.length, "column")}`;
   const facts = {
     Data: about.data ? `${about.data} · ${size}` : size,
     Model: about.model,

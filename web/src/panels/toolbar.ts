@@ -2,6 +2,7 @@
 import { effect, type Signal } from "@preact/signals-core";
 import { button, fill, html, set } from "../dom.ts";
 import { count } from "../format.ts";
+import { tabs } from "./tabs.ts";
 import type { Order, Reading, State } from "../model/state.ts";
 
 const READINGS: [Reading, string][] = [
@@ -35,18 +36,24 @@ export function toolbar(state: State): HTMLElement {
   const named = (things: { name: string }[]) =>
     things.map(({ name }, at): [number, string] => [at, name]);
   const byName = named(features).sort((a, b) => a[1].localeCompare(b[1]));
-  return html(
+  const tools = html(
     "div",
-    { class: "toolbar" },
-    readings(state),
+    { class: "tools" },
     showAll,
-    html("span", { class: "spacer" }),
+    readings(state),
     search,
     menu("Class", state.onlyClass, [[null, "Any class"], ...named(classes)]),
     menu("Feature", state.onlyFeature, [[null, "Any feature"], ...byName]),
     menu("Order", state.order, ORDERS),
-    undo,
+    state.summary.heldout && menu("Reliable at", state.level, levels(state)),
   );
+  effect(() => void (tools.hidden = state.tab.value !== "rules"));
+  return html("div", { class: "toolbar" }, tabs(state), tools, undo);
+}
+
+function levels({ summary }: State): [number, string][] {
+  const shares = new Set([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, summary.level]);
+  return [...shares].sort().map((share) => [share, `Reliable at ${+(100 * share).toFixed(4)}%`]);
 }
 
 function readings(state: State): HTMLElement {

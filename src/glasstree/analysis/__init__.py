@@ -1,0 +1,1 @@
+"""A validator's questions: what the rules miss, why this row, what recurs, what changed."""

@@ -1,0 +1,135 @@
+"""The cut as a Matplotlib figure for a report, laid out like the page."""
+
+import io
+import textwrap
+from itertools import accumulate
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from glasstree.errors import GlasstreeError, optional
+from glasstree.export.palette import class_color
+from glasstree.export.tables import rules_table
+from glasstree.export.text import headline, verdict_note
+from glasstree.tree.cut import Cut
+from glasstree.tree.surrogate import Surrogate
+from glasstree.tree.wording import interval, percent, printable
+
+MOST_RULES = 300
+_INK, _MUTED, _WASH, _WEAK = "#1d2630", "#5a6573", "#f4f6f8", "#b3261e"
+# Lengths are in inches, measured from the top left.
+_WIDTH, _TOP, _LINE = 11.0, 1.0, 0.15
+_LEAF, _SAYS, _ROWS, _FIDELITY, _RULE = 3.35, 3.6, 4.75, 5.4, 6.75
+
+
+def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
+    if len(cut.rules) > MOST_RULES:
+        raise GlasstreeError(f"A figure holds {MOST_RULES} rules at most. Prune the tree first.")
+    rules = rules_table(surrogate, cut).to_dict("records")
+    for rule in rules:
+        rule["when"] = _wrapped(rule["rule"], 72)
+        rule["says"] = _wrapped(rule["class_name"], 14)
+    heights = (max(len(rule["when"]), len(rule["says"]), 2) * _LINE + 0.14 for rule in rules)
+    lines = list(accumulate(heights, initial=_TOP))
+    figure = optional("matplotlib.figure", "A figure").Figure((_WIDTH, lines[-1] + 0.45))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(lines[-1] + 0.45, 0))
+    axes.axis("off")
+
+    _write(axes, 0.2, 0.26, headline(surrogate, cut), size=12, weight="bold")
+    about = " · ".join(filter(None, [surrogate.origin.model, surrogate.origin.data]))
+    _write(axes, 0.2, 0.5, printable(about), color=_MUTED)
+    titles = {
+        0.2: "Upper branch: yes",
+        _SAYS: "Says",
+        _ROWS: "Rows",
+        _FIDELITY: "Fidelity",
+        _RULE: "When",
+    }
+    for x, title in titles.items():
+        _write(axes, x, _TOP - 0.12, title, color=_MUTED)
+    for at, rule in enumerate(rules):
+        if at % 2 == 0:
+            axes.fill_between(
+                [_SAYS - 0.08, _WIDTH - 0.15], lines[at], lines[at + 1], color=_WASH, lw=0
+            )
+        _draw_rule(
+            axes, rule, (lines[at] + lines[at + 1]) / 2, surrogate.tree.prediction[rule["node"]]
+        )
+    _draw_tree(axes, surrogate, cut, lines)
+    _write(axes, 0.2, lines[-1] + 0.22, verdict_note(surrogate), color=_MUTED)
+    return figure
+
+
+def rendered(figure: Any, extension: str) -> bytes:
+    if extension.lower() not in (".png", ".svg", ".pdf"):
+        raise GlasstreeError(f"A figure is written as .png, .svg or .pdf, not {extension!r}.")
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=extension[1:].lower(), dpi=160)
+    return buffer.getvalue()
+
+
+def _write(axes: Any, x: float, y: float, text: str, **style: Any) -> None:
+    axes.text(x, y, text, **{"size": 8, "color": _INK, "va": "center", "parse_math": False} | style)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(printable(text).replace("≤ ", "≤\u00a0"), width, break_on_hyphens=False)
+
+
+def _draw_rule(axes: Any, rule: dict[Any, Any], y: float, label: int) -> None:
+    axes.plot(_SAYS + 0.04, y, "s", color=class_color(label), markersize=6)
+    _write(axes, _SAYS + 0.14, y, "\n".join(rule["says"]), weight="bold")
+    _write(axes, _ROWS, y, f"{rule['rows']:,}")
+    spread = rule["fidelity_low"], rule["fidelity_high"]
+    aside = "" if isnan(spread[0]) else f" ({interval(*spread, 0)})"
+    _write(axes, _FIDELITY, y - _LINE / 2, percent(rule["fidelity"], 0) + aside)
+    _write(
+        axes,
+        _FIDELITY,
+        y + _LINE / 2,
+        rule["verdict"],
+        color=_WEAK if rule["verdict"] == "weak" else _MUTED,
+    )
+    _write(axes, _RULE, y, "\n".join(rule["when"]), size=7.5, linespacing=1.3)
+
+
+def _draw_tree(axes: Any, surrogate: Surrogate, cut: Cut, lines: list[float]) -> None:
+    """Each split sits on the line between its two branches' rules, where no other label can be."""
+    from matplotlib.patches import Wedge
+
+    shape, counts = surrogate.tree.shape, surrogate.counts
+    step = min(1.3 / max(shape.depth[cut.rules].max(), 1), 0.35)
+    places: dict[int, tuple[float, float]] = {}
+    for node in np.flatnonzero(cut.visible).tolist():
+        share = counts.rows[node] / counts.rows[0]
+        radius = max(0.16 * np.sqrt(share), 0.025)
+        if cut.splitting[node]:
+            x, y = (
+                0.35 + step * shape.depth[node],
+                lines[np.searchsorted(cut.rules, shape.children(node)[1])],
+            )
+            question = _wrapped(surrogate.question(node), int((_LEAF - x - radius - 0.2) * 17))
+            shown = "\n".join(question[:2]) + "…" * (len(question) > 2)
+            _write(axes, x + radius + 0.05, y, shown, size=7)
+        else:
+            at = np.searchsorted(cut.rules, node)
+            x, y = _LEAF, (lines[at] + lines[at + 1]) / 2
+        places[node] = x, y
+        if node:
+            from_x, from_y = places[int(shape.parent[node])]
+            color = class_color(surrogate.tree.prediction[node])
+            axes.plot(
+                [from_x, from_x, x],
+                [from_y, y, y],
+                color=color,
+                alpha=0.45,
+                lw=max(8 * share, 0.6),
+                solid_capstyle="butt",
+            )
+        angle = -90.0
+        for label, rows, _ in counts.present(node):
+            start, angle = angle, angle + 360 * rows / counts.rows[node]
+            axes.add_artist(
+                Wedge((x, y), radius, start, angle, color=class_color(label), lw=0, zorder=3)
+            )

@@ -1,0 +1,108 @@
+"""The rules as Python source that needs only the standard library."""
+
+from math import inf
+
+import numpy as np
+
+from glasstree.export.text import headline
+from glasstree.table.columns import Kind, label_text
+from glasstree.table.features import Feature
+from glasstree.tree.conditions import Choice, Condition, listed
+from glasstree.tree.cut import Cut
+from glasstree.tree.surrogate import Surrogate
+from glasstree.tree.wording import takes_gaps
+
+_SOURCE = '''"""Rules that imitate a model, written by glasstree.
+
+{headline}
+"""
+
+from datetime import datetime, timedelta, timezone
+
+ANSWERS = {{
+{answers}
+}}
+
+
+def predict(row: dict):
+    """The rules' answer. A gap is None or NaN."""
+    return ANSWERS[rule(row)]
+
+
+def rule(row: dict) -> int:
+    """The node of the rule that the row falls in."""
+{reads}
+{rules}
+
+
+def _read(value, as_kind):
+    gap = value is None or (not isinstance(value, str) and str(value) in ("nan", "NaT", "<NA>"))
+    return None if gap else as_kind(value)
+
+
+def _text(value):
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _date(value):
+    moment = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
+    return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _seconds(value):
+    return value / timedelta(seconds=1)
+'''
+_READERS: dict[Kind, str] = {
+    "number": "float",
+    "boolean": "bool",
+    "date": "_date",
+    "utc_date": "_date",
+    "duration": "_seconds",
+    "category": "_text",
+}
+
+
+def to_python(surrogate: Surrogate, cut: Cut) -> str:
+    features, nodes = surrogate.tree.features, cut.rules.tolist()
+    used = [features[at] for at in surrogate.tree.features_used(cut.splitting)]
+    reads = [f"        {f.name!r}: _read(row[{f.name!r}], {_READERS[f.kind]})," for f in used]
+    rules = []
+    for node in nodes[:-1]:
+        tests = (_test(features[c.feature], c) for c in surrogate.rule_conditions(node))
+        joined = "\n        and ".join(tests)
+        rules.append(f"    if (\n        {joined}\n    ):\n        return {node}")
+    says = surrogate.tree.prediction
+    return _SOURCE.format(
+        headline=headline(surrogate, cut),
+        answers="\n".join(f"    {node}: {surrogate.classes[says[node]]!r}," for node in nodes),
+        reads="\n".join(["    x = {", *reads, "    }"]),
+        rules="\n".join([*rules, f"    return {nodes[-1]}"]),
+    )
+
+
+def _test(feature: Feature, condition: Condition) -> str:
+    value, test = f"x[{feature.name!r}]", None
+    if isinstance(condition, Choice):
+        negated, codes = listed(feature, condition)
+        if not negated and not codes:
+            return f"{value} is None"
+        if codes:
+            texts = [label_text(feature.categories[code]) for code in codes]
+            test = f"{value} {'not in' if negated else 'in'} {texts!r}"
+    elif condition.only_gaps:
+        return f"{value} is None"
+    elif feature.kind == "boolean" and (condition.low > -inf or condition.high < inf):
+        test = f"{value} is {condition.high == inf}"
+    elif condition.low > -inf or condition.high < inf:
+        low = f"{_literal(feature.kind, condition.low)} < " if condition.low > -inf else ""
+        high = f" <= {_literal(feature.kind, condition.high)}" if condition.high < inf else ""
+        test = f"{low}{value}{high}"
+    if takes_gaps(feature, condition):
+        return f"({value} is None or {test})" if test else "True"
+    return f"{value} is not None" + (f" and {test}" if test else "")
+
+
+def _literal(kind: Kind, value: float) -> str:
+    if kind in ("date", "utc_date"):
+        return f"_date({str(np.datetime64(int(value), 'us'))!r})"
+    return repr(value / 1e6 if kind == "duration" else value)

@@ -1,0 +1,104 @@
+"""The rules as one SQL CASE expression, built as a syntax tree so that text stays text."""
+
+from math import inf
+
+import numpy as np
+from sqlglot import Dialect, exp
+
+from glasstree.arrays import Label
+from glasstree.errors import GlasstreeError
+from glasstree.table.columns import Kind, label_text
+from glasstree.table.features import Feature
+from glasstree.tree.conditions import Choice, Condition, Range, listed
+from glasstree.tree.cut import Cut
+from glasstree.tree.surrogate import Surrogate
+from glasstree.tree.wording import takes_gaps
+
+
+def to_sql(surrogate: Surrogate, cut: Cut, dialect: str | None, *, nodes: bool) -> str:
+    dialect = "postgres" if dialect == "postgresql" else dialect
+    try:
+        Dialect.get_or_raise(dialect)
+    except ValueError as error:
+        raise GlasstreeError(str(error)) from None
+    tree = surrogate.tree
+    classes = _alike(surrogate.classes)
+    branches = []
+    for node in cut.rules.tolist():
+        tests = [
+            _test(tree.features[c.feature], c, dialect) for c in surrogate.rule_conditions(node)
+        ]
+        answer = exp.convert(node if nodes else classes[tree.prediction[node]])
+        branches.append(exp.If(this=exp.and_(*tests or [exp.true()], copy=False), true=answer))
+    # The pretty printer would indent the inside of a value that has a line break.
+    lines = (
+        f"  WHEN {branch.this.sql(dialect)} THEN {branch.args['true'].sql(dialect)}"
+        for branch in branches
+    )
+    return "\n".join(["CASE", *lines, "END"])
+
+
+def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Expr:
+    """Every test of a NULL is unknown, so a gap passes only where it is asked for."""
+    column = exp.column(feature.name, quoted=True)
+    is_null = column.is_(exp.null())
+    if isinstance(condition, Choice):
+        test = _category_test(feature, condition, column)
+    else:
+        test = (
+            None if condition.only_gaps else _range_test(feature.kind, condition, column, dialect)
+        )
+    if test is None:
+        return is_null
+    return exp.or_(test, is_null) if takes_gaps(feature, condition) else test
+
+
+def _category_test(feature: Feature, choice: Choice, column: exp.Column) -> exp.Expr | None:
+    negated, codes = listed(feature, choice)
+    if not codes:
+        return column.is_(exp.null()).not_() if negated else None
+    values = _alike(feature.categories)
+    among = column.isin(*(values[code] for code in codes))
+    return among.not_() if negated else among
+
+
+def _range_test(kind: Kind, bounds: Range, column: exp.Column, dialect: str | None) -> exp.Expr:
+    if bounds.low == -inf and bounds.high == inf:
+        return column.is_(exp.null()).not_()
+    if kind == "boolean":
+        return column.eq(exp.convert(bounds.high == inf))
+    value: exp.Expr = column
+    if dialect == "sqlite" and kind != "number":
+        if kind == "duration":
+            raise GlasstreeError(f"SQLite has no type for the durations in {column.name!r}.")
+        # SQLite holds a date as text, in any of several layouts.
+        value = exp.Anonymous(this="JULIANDAY", expressions=[column])
+    tests: list[exp.Expr] = []
+    if bounds.low > -inf:
+        tests.append(value > _literal(kind, bounds.low, dialect))
+    if bounds.high < inf:
+        tests.append(value <= _literal(kind, bounds.high, dialect))
+    return exp.and_(*tests)
+
+
+def _literal(kind: Kind, value: float, dialect: str | None) -> exp.Expr:
+    if kind == "number":
+        text = repr(value).removesuffix(".0")
+        # With an exponent it is a double, and not a decimal that may round another way.
+        return exp.Literal.number(f"{value:.17e}" if len(text) > 15 else text)
+    if kind == "duration":
+        return exp.Interval(this=exp.Literal.string(int(value)), unit=exp.var("MICROSECOND"))
+    moment = str(np.datetime64(int(value), "us")).replace("T", " ").removesuffix(".000000")
+    if dialect == "sqlite":
+        return exp.Anonymous(this="JULIANDAY", expressions=[exp.Literal.string(moment)])
+    if kind == "utc_date":
+        return exp.cast(exp.Literal.string(f"{moment}+00:00"), "TIMESTAMPTZ")
+    return exp.cast(
+        exp.Literal.string(moment), "TIMESTAMPNTZ" if dialect == "mysql" else "TIMESTAMP"
+    )
+
+
+def _alike(labels: tuple[Label, ...]) -> tuple[Label, ...]:
+    """A column has one type, so values of several kinds are all written as text."""
+    mixed = len({isinstance(label, str) for label in labels}) > 1
+    return tuple(map(label_text, labels)) if mixed else labels

@@ -1,0 +1,80 @@
+// Panel A in full: the workbench's choice of table, target, model and depth.
+import { button, fill, html } from "../dom.ts";
+import { ask, type Choice, type Choices, type TableInfo } from "./server.ts";
+
+const options = (pairs: string[][]) =>
+  pairs.map(([value, text]) => html("option", { value }, text));
+
+/** `attempt` runs a step and shows any failure of it. */
+export function choiceForm(choices: Choices, attempt: (step: () => Promise<void>) => void) {
+  const table = html("select", { "aria-label": "Data" }, ...options(choices.tables));
+  const target = html("select", { "aria-label": "Target" });
+  const model = html("select", { "aria-label": "Model" });
+  const depth = html("input", {
+    type: "number",
+    min: 1,
+    placeholder: "none",
+    "aria-label": "Max depth",
+  });
+  const file = html("input", { type: "file", accept: choices.uploadKinds.join(), hidden: true });
+  let loading = Promise.resolve();
+
+  function adopt({ key, name, columns, target: usual }: TableInfo): void {
+    if (![...table.options].some(({ value }) => value === key)) {
+      table.append(...options([[key, name]]));
+    }
+    table.value = key;
+    fill(target, ...options([["", "none"], ...columns.map((column) => [column, column])]));
+    target.value = usual ?? "";
+    const chosen = model.value;
+    const stored = options(columns.map((column) => [`column:${column}`, column]));
+    fill(
+      model,
+      ...options(choices.models),
+      html("optgroup", { label: "Predictions in a column" }, ...stored),
+    );
+    model.value = chosen;
+    if (!model.value) model.selectedIndex = 0;
+  }
+
+  /** Loads run in turn, and `read` waits for them, so a choice never mixes two tables. */
+  function load(request: () => Promise<TableInfo>): Promise<void> {
+    const loaded = loading.then(request).then(adopt);
+    loading = loaded.catch(() => {});
+    return loaded;
+  }
+  const pick = (key: string) => load(() => ask("GET", `tables/${encodeURIComponent(key)}`));
+
+  table.addEventListener("change", () => attempt(() => pick(table.value)));
+  file.addEventListener("change", () =>
+    attempt(async () => {
+      const [chosen] = file.files!;
+      file.value = "";
+      if (chosen.size > choices.maxUploadBytes) {
+        throw new Error(`An upload can be ${choices.maxUploadBytes / 1e6} MB at most.`);
+      }
+      await load(() => ask("POST", `tables?name=${encodeURIComponent(chosen.name)}`, chosen));
+    }));
+
+  const labelled = (control: HTMLElement) => html("label", {}, control.ariaLabel, control);
+  return {
+    fields: [
+      labelled(table),
+      button({ class: "plain" }, () => file.click(), "Upload…"),
+      file,
+      ...[target, model, depth].map(labelled),
+    ],
+    async read(): Promise<Choice> {
+      await loading;
+      const most = depth.value ? depth.valueAsNumber : null;
+      return { table: table.value, model: model.value, target: target.value || null, depth: most };
+    },
+    async write(saved: URLSearchParams): Promise<void> {
+      await pick(saved.get("table") ?? choices.tables[0][0]);
+      if (!saved.has("table")) return;
+      target.value = saved.get("target") ?? "";
+      model.value = saved.get("model") ?? "";
+      depth.value = saved.get("depth") ?? "";
+    },
+  };
+}

@@ -1,0 +1,36 @@
+// What the reader has done to the view, as the parameters of an address.
+import { batch } from "@preact/signals-core";
+import type { State } from "./state.ts";
+
+function settings(state: State) {
+  const { tab, reading, order, onlyClass, onlyFeature, search, selected, level } = state;
+  return { tab, reading, order, onlyClass, onlyFeature, search, selected, level };
+}
+
+export function snapshot(state: State): Record<string, string> {
+  const open = [...state.opened.value].map((id) => id.toString(36)).join(".");
+  const chosen = Object.entries(settings(state)).filter(([, { value }]) =>
+    value !== null && value !== ""
+  );
+  return { open, ...Object.fromEntries(chosen.map(([name, { value }]) => [name, `${value}`])) };
+}
+
+/** An address may have been edited, so whatever makes no sense is passed over. */
+export function restore(state: State, saved: URLSearchParams): void {
+  const { nodes, classes, features } = state.summary;
+  const among = <T>(name: string, options: readonly T[]) =>
+    options.find((option) => `${option}` === saved.get(name));
+  batch(() => {
+    const open = saved.get("open")?.split(".").map((id) => parseInt(id, 36));
+    if (open) state.opened.value = new Set(open.filter((id) => nodes[id]?.split));
+    state.tab.value = among("tab", ["blind", "errors", "features"] as const) ?? "rules";
+    state.reading.value = among("reading", ["sentences", "tree"] as const) ?? "ranges";
+    state.order.value = among("order", ["rows", "fidelity", "weakest"] as const) ?? "tree";
+    state.onlyClass.value = among("onlyClass", [...classes.keys()]) ?? null;
+    state.onlyFeature.value = among("onlyFeature", [...features.keys()]) ?? null;
+    state.selected.value = among("selected", state.cut.value.nodes) ?? null;
+    state.search.value = saved.get("search") ?? "";
+    const level = Number(saved.get("level"));
+    if (level > 0 && level <= 1) state.level.value = level;
+  });
+}
