@@ -3,12 +3,21 @@
 set -eu
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
-debian() { as_root apt-get update -qq && as_root apt-get install -y -qq "$@"; }
+debian() { as_root apt-get update -qq && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"; }
 
 if ! command -v chromium >/dev/null; then
   if [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then
     debian chromium
   else
     playwright install chromium
+  fi
+fi
+
+if ! command -v pg_ctl >/dev/null && ! ls /usr/lib/postgresql/*/bin/pg_ctl >/dev/null 2>&1; then
+  if command -v apt-get >/dev/null; then
+    debian postgresql
+  else
+    echo "The SQL tests need PostgreSQL's pg_ctl on the PATH." >&2
+    exit 1
   fi
 fi

@@ -16,7 +16,7 @@ from glasstree.blackbox.adapters import adapt
 from glasstree.errors import GlasstreeError, optional
 from glasstree.export import documents, figure, page, python, saved, tables, text
 from glasstree.export.files import FilePath, write_file
-from glasstree.export.summary import Json, summarise, summarise_findings
+from glasstree.export.summary import Json, summarise, summarise_changes, summarise_findings
 from glasstree.pipeline.progress import on_standard_error
 from glasstree.pipeline.settings import Settings
 from glasstree.table.frames import as_table
@@ -253,9 +253,15 @@ class Explanation:
             job = Job(model, X, settings, groups=groups, drop=drop, progress=progress)
             return evaluation.evaluate(self._surrogate, self._cut, job)
 
-    def to_html(self, path: FilePath | None = None) -> str:
-        """The view as one offline page. Like the other exports, also written to `path` if given."""
-        return _written(page.to_page(self._summary()), path)
+    def to_html(self, path: FilePath | None = None, *, changes: "Explanation | None" = None) -> str:
+        """The view as one offline page. Like the other exports, also written to `path` if given.
+
+        `changes`, a result of `glasstree.compare`, gets a tab of its own.
+        """
+        summary = self._summary()
+        if changes is not None:
+            summary["changes"] = summarise_changes(changes._surrogate, changes._cut)
+        return _written(page.to_page(summary), path)
 
     def to_sql(self, dialect: str | None = None, *, nodes: bool = False) -> str:
         """One CASE expression for the answer, or for the rule's node. A gap is NULL."""

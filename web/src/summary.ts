@@ -6,6 +6,7 @@ export interface Summary {
   columns: Column[];
   shuffledRows: number;
   findings: Findings | null;
+  changes?: Changes;
   /** The fidelity that a rule must surely reach to be called reliable. */
   level: number;
   /** Whether scored rows were held out. If not, they are the fitted rows and have no interval. */
@@ -44,6 +45,20 @@ export interface Findings {
   rules: number[];
   blindSpots: Segment[];
   modelErrors: Segment[] | null;
+}
+
+export interface Changes {
+  name: string;
+  rows: number;
+  /** The ways in which the two models disagree. */
+  kinds: { name: string; rows: number; fidelity: number | null }[];
+  rules: {
+    rule: string;
+    says: string;
+    rows: number;
+    fidelity: number | null;
+    spread: [number, number] | null;
+  }[];
 }
 
 export interface Segment {

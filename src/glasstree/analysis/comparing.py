@@ -16,8 +16,7 @@ from glasstree.pipeline.settings import Settings
 from glasstree.table.columns import label_text
 from glasstree.table.frames import Table, as_table
 from glasstree.table.parts import is_streamed
-
-AGREE = "agree"
+from glasstree.tree.findings import AGREE
 
 
 def difference(

@@ -18,8 +18,8 @@ from glasstree.workers import SERIAL
 
 _MOST_SEGMENTS, _DEPTH, _LEAVES = 6, 4, 12
 _SEARCHED_ROWS, _SEARCHED_CELLS = 50_000, 2_000_000
-# A segment must be this many times likelier to go wrong than the other rows.
-_LIFT = 1.5
+# How many times the usual odds of going wrong a segment must have: to be found, and to be kept.
+_LIFT, _KEPT_LIFT = 2, 1.5
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def find_segments(evidence: Evidence, wrong: Mask) -> list[Found]:
     bins = choose_bins(examples, SERIAL)
     data = bin_examples(examples, bins, SERIAL)
     # Each condition is the best of many, and must gain more than the best would by chance.
-    price = np.log(data.first_bin[-1]) + 1
+    price = np.log(data.first_bin[-1]) + 2
     per_unit = len(fitted) / independent_rows(evidence, fitted)
     left = np.arange(len(fitted))
     found: list[Found] = []
@@ -55,7 +55,7 @@ def find_segments(evidence: Evidence, wrong: Mask) -> list[Found]:
         counts = count_classes(tree.shape, leaves[fitted[left]], rest.labels, 2)
         worth = _surprise(counts) / per_unit - price * tree.shape.depth
         node = int(worth.argmax())
-        if worth[node] < price:
+        if not node:
             break
         inside = (node <= leaves) & (leaves < tree.shape.end[node])
         found.append(Found(_description(tree, node), inside))
@@ -71,9 +71,10 @@ def measure(
     `first` and `second` are the two sets of classes that differ on the wrong rows.
     """
     scored = evidence.scored[found.inside[evidence.scored]]
-    if not len(scored) or wrong[scored].mean() <= wrong[evidence.scored].mean():
+    misses, usual = scored[wrong[scored]], wrong[evidence.scored].mean()
+    if len(misses) * (1 - usual) <= _KEPT_LIFT * usual * (len(scored) - len(misses)):
         return None
-    misses, rate = scored[wrong[scored]], wrong[scored].mean()
+    rate = wrong[scored].mean()
     spread = wilson(rate, np.array(independent_rows(evidence, scored)))
     pairs, counts = np.unique([first[misses], second[misses]], axis=1, return_counts=True)
     return Segment(
@@ -94,18 +95,11 @@ def independent_rows(evidence: Evidence, rows: Ints) -> float:
 
 
 def _surprise(counts: Ints) -> Floats:
-    """The log likelihood that each node gains by having a rate of its own, if that is high."""
-
-    def likelihood(counts: Ints) -> Floats:
-        rows = counts.sum(axis=-1, keepdims=True)
-        return np.asarray(
-            (counts * np.log(np.maximum(counts, 1) / np.maximum(rows, 1))).sum(axis=-1)
-        )
-
-    outside = counts[0] - counts
-    rates = [side[:, 1] / np.maximum(side.sum(axis=1), 1) for side in (counts, outside)]
-    gained = likelihood(counts) + likelihood(outside) - likelihood(counts[0])
-    return np.where(rates[0] > _LIFT * rates[1], gained, 0)
+    """The log likelihood by which each node's odds of going wrong are over `_LIFT` times usual."""
+    expected = counts[0] * [1, _LIFT] + 1e-9
+    expected = counts.sum(axis=1, keepdims=True) * expected / expected.sum()
+    gained = (counts * np.log(np.maximum(counts, 1) / np.maximum(expected, 1e-300))).sum(axis=1)
+    return np.where(counts[:, 1] > expected[:, 1], gained, 0)
 
 
 def _description(tree: Tree, node: int) -> str:

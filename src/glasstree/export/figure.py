@@ -28,7 +28,7 @@ def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
         raise GlasstreeError(f"A figure holds {MOST_RULES} rules at most. Prune the tree first.")
     rules = rules_table(surrogate, cut).to_dict("records")
     for rule in rules:
-        rule["when"] = _wrapped(rule["rule"], 72)
+        rule["when"] = _wrapped(rule["rule"], 68)
         rule["says"] = _wrapped(rule["class_name"], 14)
     heights = (max(len(rule["when"]), len(rule["says"]), 2) * _LINE + 0.14 for rule in rules)
     lines = list(accumulate(heights, initial=_TOP))

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from glasstree.arrays import Ints
+from glasstree.errors import GlasstreeError
 from glasstree.export.palette import class_color
+from glasstree.export.tables import classes_table, rules_table
 from glasstree.export.text import remarks
 from glasstree.table.columns import label_text
 from glasstree.tree.conditions import Choice, Condition
 from glasstree.tree.counts import wilson
 from glasstree.tree.cut import Cut
-from glasstree.tree.findings import Findings, Segment
+from glasstree.tree.findings import AGREE, Findings, Segment
 from glasstree.tree.surrogate import Surrogate
 from glasstree.tree.tree import NumberSplit
 from glasstree.tree.wording import (
@@ -93,6 +95,37 @@ def summarise_findings(surrogate: Surrogate, cut: Cut, findings: Findings | None
         "rules": cut.rules.tolist(),
         "blindSpots": list(map(shown, findings.blind_spots)),
         "modelErrors": None if errors is None else list(map(shown, errors)),
+    }
+
+
+def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
+    """A comparison of two models, for a tab of another explanation's page."""
+    if not all(label == AGREE or str(label).startswith("A: ") for label in surrogate.classes):
+        raise GlasstreeError("changes must be the result of glasstree.compare.")
+    kinds, rules = classes_table(surrogate, cut), rules_table(surrogate, cut)
+    return {
+        "name": surrogate.origin.model,
+        "rows": int(surrogate.counts.rows[0]),
+        "kinds": [
+            {
+                "name": kind["class_name"],
+                "rows": kind["rows"],
+                "fidelity": _finite(kind["fidelity"]),
+            }
+            for kind in kinds[kinds["label"] != AGREE].to_dict("records")
+        ],
+        "rules": [
+            {
+                "rule": rule["rule"],
+                "says": rule["class_name"],
+                "rows": rule["rows"],
+                "fidelity": _finite(rule["fidelity"]),
+                "spread": [rule["fidelity_low"], rule["fidelity_high"]]
+                if rule["heldout_rows"]
+                else None,
+            }
+            for rule in rules[rules["prediction"] != AGREE].to_dict("records")
+        ],
     }
 
 

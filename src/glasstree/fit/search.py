@@ -12,7 +12,7 @@ from glasstree.fit.tuning import Prices, appraise
 from glasstree.workers import Workers
 
 # Cut sizes, with how much each counts. Look-ahead serves the readable ones, and tuning all.
-_SIZES = {128: 1.0, 64: 1.0, 32: 1.0, 16: 1.0, 8: 1.0, 4: 1.0, 2: 0.5}
+_SIZES = {128: 1.0, 64: 1.0, 32: 1.0, 16: 1.0, 8: 1.0, 4: 0.5, 2: 0.25}
 READABLE_LEAVES = 32
 _BREADTH, _DIGEST_ROWS = 6, 18_000
 _SCOUTING_LEAVES, _SEARCHED_ROWS = 256, 150_000
@@ -54,8 +54,11 @@ def _plan(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
 
 
 def _prices_for(draft: Draft, totals: Ints, sizes: dict[int, float]) -> Prices:
-    """For each size, the lowest price at which the draft's best cut is no larger."""
+    """For each size, a price well inside those at which the draft's best cut is about that size."""
     ladder = np.geomspace(LOWEST_PRICE, totals[0].sum(), 150)
     rules = np.array([appraise(draft, totals, Prices.single(price)).rules for price in ladder])
-    per_rule = np.array([ladder[np.argmax(rules <= size)] for size in sizes])
+    lowest = np.array(
+        [[ladder[np.argmax(rules <= k)] for k in (size, 0.75 * size)] for size in sizes]
+    )
+    per_rule = np.sqrt(lowest.prod(axis=1))
     return Prices(per_rule, np.array(list(sizes.values())))

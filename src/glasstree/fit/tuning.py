@@ -16,7 +16,7 @@ from glasstree.fit.draft import Draft
 class Prices(NamedTuple):
     """What a rule must gain to be worth having, from cheap to dear, and how much each counts.
 
-    Emphases are halves and wholes, so that their sums are exact.
+    Emphases are multiples of a quarter, so that their sums are exact.
     """
 
     per_rule: Floats

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# The class of a comparison for rows on which both models give one answer.
+AGREE = "agree"
+
 
 @dataclass(frozen=True)
 class Segment:

@@ -4,11 +4,12 @@ import { fill, html } from "../dom.ts";
 import { count, interval, percent } from "../format.ts";
 import { pill, sentence } from "../marks.ts";
 import type { State } from "../model/state.ts";
+import { changes } from "./changes.ts";
 import { features } from "./features.ts";
 import { blindSpots, modelErrors } from "./misses.ts";
 import { report, section } from "./report.ts";
 
-const TABS = { blind: blindSpots, errors: modelErrors, features };
+const TABS = { blind: blindSpots, errors: modelErrors, features, changes };
 
 export function answers(state: State): HTMLElement {
   const element = html("div", {

@@ -102,6 +102,11 @@ function cells({ tree }: State, segment: Segment, other: string): (Child | Child
       meter(rate),
     ],
     [portion(segment.share), meter(segment.share)],
-    ["The model says ", html("b", {}, segment.modelSays), `; ${other} ${segment.insteadOf}`],
+    [
+      "The model says ",
+      html("b", {}, segment.modelSays),
+      html("br"),
+      `but ${other} ${segment.insteadOf}`,
+    ],
   ];
 }

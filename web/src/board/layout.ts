@@ -51,6 +51,8 @@ export function layOut(state: State, widths: number[], room: number): Layout {
   const chosen = state.printing.value ? "tree" : state.reading.value;
   const reading = rearranged && chosen === "tree" ? "ranges" : chosen;
 
+  // Sentences need the width more than the tree does.
+  const treeless = rearranged || (reading === "sentences" && room < 1200);
   const alone = reading === "tree";
   const splits = cut.nodes.filter((_, at) => at % 2);
   const deepest = largest(splits.map((id) => tree.depth[id]));
@@ -64,7 +66,7 @@ export function layOut(state: State, widths: number[], room: number): Layout {
   const least = splits.length ? MARGIN + step * deepest + 110 : 0;
   const labelsEnd = Math.ceil(Math.max(Math.min(wanted, alone ? room - 400 : room * 0.29), least));
   const leafX = Math.max(labelsEnd + LARGEST_RADIUS, MARGIN);
-  const treeWidth = rearranged ? 12 : leafX + LEAF_ROOM - LARGEST_RADIUS + (alone ? 300 : 0);
+  const treeWidth = treeless ? 12 : leafX + LEAF_ROOM - LARGEST_RADIUS + (alone ? 300 : 0);
 
   const saysWidth = largest(state.summary.classes.map(({ name }) => textWidth(name))) * 1.1 + 42;
   const leadWidths = [Math.ceil(clamp(saysWidth, 64, 170)), ROWS_WIDTH, FIDELITY_WIDTH];
@@ -80,7 +82,7 @@ export function layOut(state: State, widths: number[], room: number): Layout {
     : alone
     ? 38
     : 44;
-  const places = new Map((rearranged ? [] : cut.nodes).map((id, at) => [
+  const places = new Map((treeless ? [] : cut.nodes).map((id, at) => [
     id,
     { x: at % 2 ? splitX(id) : leafX, y: (at + 1) * rowHeight / 2 },
   ]));

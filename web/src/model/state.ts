@@ -3,7 +3,7 @@ import type { Findings, Summary } from "../summary.ts";
 import { makeCut } from "./cut.ts";
 import { Tree } from "./tree.ts";
 
-export type Tab = "rules" | "blind" | "errors" | "features";
+export type Tab = "rules" | "blind" | "errors" | "features" | "changes";
 export type Reading = "ranges" | "sentences" | "tree";
 export type Order = "tree" | "rows" | "fidelity" | "weakest";
 

@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pytest
+from support import command, numbers
+
+import glasstree
+
+X, FRESH = numbers(6000), numbers(6000, seed=1)
+
+
+def old(rows):
+    return np.where((rows["x0"] > 0) & (rows["x1"] > 0), "yes", "no")
+
+
+def retrained(rows):
+    return np.where(rows["x2"] > 1, "no", old(rows))
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return glasstree.explain(old, X, queries=0)
+
+
+def test_nothing_shifts_on_like_rows(rules):
+    result = rules.evaluate(FRESH)
+    assert result.fidelity == np.mean(rules.predict(FRESH) == old(FRESH))
+    assert set(result.rules["changed"]) == {""}
+    assert "flatters" not in repr(result)
+    assert "flatters" in repr(rules.evaluate(X))
+
+
+def test_a_retrained_model_shifts_only_the_planted_rule(rules):
+    shifts = rules.evaluate(FRESH, retrained(FRESH)).rules
+    assert shifts["changed"].tolist() == ["", "", "fidelity"]
+    assert shifts["fidelity_shift"].iloc[-1] == pytest.approx(-0.16, abs=0.03)
+
+
+def test_moved_rows_shift_shares_and_not_fidelity(rules):
+    shifts = rules.evaluate(FRESH + 0.5, old).rules
+    assert shifts["changed"].iloc[-1] == "rows"
+    assert shifts["share_shift"].iloc[-1] == pytest.approx(0.23, abs=0.03)
+
+
+def test_answers_in_other_classes_are_refused(rules):
+    with pytest.raises(glasstree.GlasstreeError, match="the rules' classes are 'no', 'yes'"):
+        rules.evaluate(FRESH, FRESH["x0"] > 0)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_compare_finds_where_and_which_way_two_models_differ(stored):
+    found = glasstree.compare(old, retrained(X) if stored else retrained, X).rules()
+    differing = found[found["prediction"] != "agree"]
+    assert differing["prediction"].tolist() == ["A: yes, B: no"]
+    assert all(f"{name} >" in differing["rule"].iloc[0] for name in ("x0", "x1", "x2"))
+    assert glasstree.compare(old, old, X, queries=0).rules()["prediction"].tolist() == ["agree"]
+
+
+def test_check_and_compare_on_the_command_line(rules, tmp_path):
+    rules.save(tmp_path / "ex.json")
+    log = FRESH.assign(old=old(FRESH), new=retrained(FRESH))
+    log.to_csv(tmp_path / "log.csv", index=False)
+    log.to_parquet(tmp_path / "log.parquet")
+    check = ["check", "ex.json", "--min-fidelity", 0.99, "--json", "--predictions"]
+    assert command(*check, "old", "log.csv", cwd=tmp_path).returncode == 0
+    failed = command(*check, "new", "log.parquet", cwd=tmp_path)
+    assert failed.returncode == 1, failed.stderr
+    assert json.loads(failed.stdout)["fidelity"] == rules.evaluate(FRESH, retrained).fidelity
+    compared = command(
+        "compare", "log.csv", "--predictions", "old", "--predictions", "new", cwd=tmp_path
+    )
+    assert "A: yes, B: no" in compared.stdout

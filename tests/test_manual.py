@@ -1,0 +1,62 @@
+"""The manual's code runs, and so do the examples."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import joblib
+import pytest
+from sklearn.base import clone
+from support import command
+
+import glasstree
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_its_code_runs_and_its_links_lead_somewhere(page, adult, ex, tmp_path, monkeypatch):
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / link).exists(), link
+    model, X, y = adult
+    retrained = clone(model).fit(X[:1500], y[:1500])
+    monkeypatch.chdir(tmp_path)
+    joblib.dump(model, "model.joblib")
+    joblib.dump(retrained, "retrained.joblib")
+    ex.save("rules.json")
+    X.assign(income=y).to_csv("loans.csv", index=False)
+    X.to_csv("new.csv", index=False)
+    X.assign(income=y, said=model.predict(X)).to_parquet("scores.parquet", index=False)
+
+    names = {"glasstree": glasstree, "model": model, "retrained": retrained, "ex": ex}
+    for block in blocks(page, "python"):
+        exec(block, names | {"X": X, "y": y, "new_X": X[1500:]})
+    for line in "".join(blocks(page, "sh")).splitlines():
+        # The workbench never ends by itself, and has tests of its own.
+        if line.startswith("glasstree") and " serve " not in line:
+            result = command(*shlex.split(line)[1:])
+            assert result.returncode == 0, result.stderr
+
+
+def run_example(name, folder):
+    words = [sys.executable, ROOT / "examples" / name]
+    return subprocess.run(words, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def test_the_leak_is_found(tmp_path):
+    assert run_example("find_the_leak.py", tmp_path).endswith("one column: crew_reports\n")
+
+
+def test_the_credit_review_is_one_file_with_every_answer(tmp_path, tab):
+    assert re.search(r"\nsex .* model only", run_example("review_a_credit_model.py", tmp_path))
+    (page,) = tmp_path.iterdir()
+    tab.goto(page.as_uri())
+    tab.get_by_role("button", name="Changes").click()
+    assert "A: refer, B: approve" in tab.locator(".answers-tab").inner_text()
