@@ -5,7 +5,7 @@ PIP := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 # Installing bundles the view, so a change to it installs again.
 PACKAGE := pyproject.toml constraints.txt $(shell find web/src -type f)
 
-.PHONY: demo test lint programs
+.PHONY: demo test lint programs benchmarks
 
 demo: $(VENV)/installed
 	$(VENV)/bin/glasstree demo
@@ -19,6 +19,15 @@ lint: $(VENV)/installed-for-tests
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
 	cd web && deno task check
+
+# ONLY names some of them, such as ONLY="speed view".
+benchmarks: .venv-peers/installed
+	.venv-peers/bin/python -m benchmarks --data "$(DATA)" $(ONLY)
+
+.venv-peers/installed: benchmarks/peers.txt $(PACKAGE)
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --editable ".[all]" -r $<
+	touch $@
 
 programs: $(VENV)/installed-for-tests .venv-mlserver/installed
 	sh tests/install-programs.sh

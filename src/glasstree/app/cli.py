@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -153,11 +153,11 @@ def compare(
     names = list(table.columns)
     stored = [column_named(name, names) for name in predictions or []]
     X = table.drop(columns=[*stored, *(column_named(name, names) for name in drop or [])])
-    a, b = [*boxes, *(table[name] for name in stored)]
+    both: list[Any] = [*boxes, *(table[name] for name in stored)]
     titles = [*(box.name for box in boxes), *(f"column “{name}”" for name in stored)]
     ex = glasstree.compare(
-        a,
-        b,
+        both[0],
+        both[1],
         X if stored else X.drop(columns=unused_columns(boxes, list(X.columns))),
         threshold=threshold,
         max_depth=max_depth,

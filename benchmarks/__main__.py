@@ -1,0 +1,16 @@
+import argparse
+import warnings
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ["rules", "peers", "paper", "honesty", "speed", "inputs", "view", "interfaces", "streaming"]
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("names", nargs="*", help=f"some of {', '.join(NAMES)}; by default all")
+parser.add_argument("--data", type=Path, required=True, help="the folder of tables")
+arguments = parser.parse_args()
+warnings.simplefilter("ignore")
+import_module("benchmarks.measuring").warm_up()
+for name in arguments.names or NAMES:
+    print(f"\n## {name}", flush=True)
+    import_module(f"benchmarks.{name}").run(arguments.data.resolve())
