@@ -10,7 +10,7 @@ import glasstree
 
 
 def test_every_cut_is_taken_from_the_whole_tree(ex):
-    small = ex.prune(rules=2)
+    small = ex.prune(depth=1)
     assert (small.n_rules, small.n_nodes) == (2, 3)
     assert small.prune(rules=12).rules().equals(ex.prune(rules=12).rules())
     assert small.prune(rules=10**6).n_rules == ex.whole().n_rules

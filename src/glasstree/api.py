@@ -110,8 +110,14 @@ def compare(model_a: Any, model_b: Any, X: Any, **options: Any) -> Explanation:
     differing, a text such as "A: no, B: yes".
     """
     from glasstree.analysis.comparing import difference
+    from glasstree.pipeline.job import Job
 
-    model, name = difference(model_a, model_b, X, options.pop("threshold", 0.5))
+    settings, drop = (
+        Settings.checked(threshold=options.pop("threshold", 0.5)),
+        options.get("drop", ()),
+    )
+    job = Job(None, X, settings, drop=[drop] if isinstance(drop, str) else list(drop))
+    model, name = difference(model_a, model_b, job)
     options.setdefault("model_name", name)
     return explain(model, X, **options)
 

@@ -21,7 +21,7 @@ from glasstree.pipeline.progress import on_standard_error
 from glasstree.pipeline.settings import Settings
 from glasstree.table.frames import as_table
 from glasstree.tree.cut import Cut
-from glasstree.tree.findings import Findings
+from glasstree.tree.findings import Findings, is_comparison
 from glasstree.tree.surrogate import Surrogate
 from glasstree.workers import BLOCK_ROWS, Workers
 
@@ -76,10 +76,10 @@ class Explanation:
     @property
     def notices(self) -> list[str]:
         """What a reader should know about the run, such as columns that rules could not use."""
-        return text.remarks(self._surrogate)
+        return [*text.shortfall(self._surrogate, self._cut), *text.remarks(self._surrogate)]
 
     def prune(
-        self, *, rules: int | None = None, fidelity: float | None = None, depth: int | None = None
+        self, rules: int | None = None, *, fidelity: float | None = None, depth: int | None = None
     ) -> Self:
         """Another cut of the whole tree. Give one of the three.
 
@@ -124,7 +124,7 @@ class Explanation:
 
     def rows(self, node: int, X: Any = None) -> Any:
         """The rows of `X` that reach a node. By default `X` is the table that was explained."""
-        if X is None and self._evidence is None:
+        if X is None and (self._evidence is None or self._evidence.streamed):
             raise GlasstreeError(
                 "rows needs a table, which this explanation does not hold. Pass X."
             )
@@ -216,7 +216,13 @@ class Explanation:
         evidence = self._recall("why", X, box) if box and X is not None else kept
         most = None if changes is None else _whole_number("changes", changes, least=0)
         return why.explain_row(
-            self._surrogate, self._cut, why.one_row(row), box, evidence, fixed, most
+            self._surrogate,
+            self._cut,
+            why.one_row(row),
+            box,
+            evidence,
+            () if fixed is None else fixed,
+            most,
         )
 
     def stability(
@@ -251,7 +257,8 @@ class Explanation:
         settings = recalling.settings_of(self._surrogate)
         with on_standard_error() as progress:
             job = Job(model, X, settings, groups=groups, drop=drop, progress=progress)
-            return evaluation.evaluate(self._surrogate, self._cut, job)
+            own = self._evidence is not None and model is self._evidence.box
+            return evaluation.evaluate(self._surrogate, self._cut, job, own_model=own)
 
     def to_html(self, path: FilePath | None = None, *, changes: "Explanation | None" = None) -> str:
         """The view as one offline page. Like the other exports, also written to `path` if given.
@@ -260,6 +267,10 @@ class Explanation:
         """
         summary = self._summary()
         if changes is not None:
+            if not isinstance(changes, Explanation) or not is_comparison(
+                changes._surrogate.classes
+            ):
+                raise GlasstreeError("changes must be the result of glasstree.compare.")
             summary["changes"] = summarise_changes(changes._surrogate, changes._cut)
         return _written(page.to_page(summary), path)
 

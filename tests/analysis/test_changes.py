@@ -70,3 +70,23 @@ def test_check_and_compare_on_the_command_line(rules, tmp_path):
         "compare", "log.csv", "--predictions", "old", "--predictions", "new", cwd=tmp_path
     )
     assert "A: yes, B: no" in compared.stdout
+
+
+def test_a_model_gets_the_runs_columns_in_the_runs_order():
+    def by_position(rows):
+        return rows.to_numpy()[:, 0] > 0
+
+    with_id = X.assign(id=-1)[["id", *X]]
+    ex = glasstree.explain(by_position, with_id, drop=["id"], queries=0)
+    assert (
+        ex.evaluate(with_id).fidelity == ex.evaluate(X.iloc[:, ::-1], by_position).fidelity > 0.99
+    )
+    same = glasstree.compare(by_position, by_position(X), with_id, drop=["id"])
+    assert same.notices == ["The two models disagree on 0 of 6,000 rows."]
+
+
+def test_compare_reads_a_probability_in_the_others_classes_and_refuses_foreign_ones():
+    chance = np.where(old(X) == "yes", 0.8, 0.1)
+    assert glasstree.compare(old, chance, X).rules()["prediction"].tolist() == ["agree"]
+    with pytest.raises(glasstree.GlasstreeError, match="no class in common"):
+        glasstree.compare(old, chance > 0.5, X)

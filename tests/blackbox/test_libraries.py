@@ -9,6 +9,7 @@ import lightgbm
 import mlflow.sklearn
 import numpy as np
 import onnxruntime
+import pandas as pd
 import polars
 import pytest
 import skl2onnx
@@ -16,6 +17,8 @@ import skops.io
 import torch
 import xgboost
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from support import answers_of, command, loan_pipeline, loans, numbers
 
 import glasstree
@@ -152,8 +155,11 @@ def test_files_that_can_run_code_load_only_on_trust(tmp_path):
     words = ["explain", tmp_path / "table.csv", "--model", tmp_path / "model.joblib", "--json"]
     assert "pickle" in command(*words).stderr
     trusted = command(*words, "--trust", "--queries", 0)
-    assert json.loads(trusted.stdout)["fidelity"] == glasstree.explain(model, X, queries=0).fidelity
-    assert "does not take 'extra'" in trusted.stderr
+    assert (
+        json.loads(trusted.stdout)["fidelity"]
+        == glasstree.explain(model, X.iloc[:, ::-1], queries=0).fidelity
+    )
+    assert "No rule uses 'extra'" in trusted.stderr
 
 
 def test_a_pytorch_module_through_a_function():
@@ -197,3 +203,47 @@ def test_a_damaged_file_is_named(name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(glasstree.GlasstreeError, match=name):
         glasstree.load_model(tmp_path / name, trust=True)
+
+
+def test_xgboost_with_categories_beyond_ascii():
+    X = pd.DataFrame({"town": pd.Categorical(["Bern", "Genève", "Zug", "Zürich"] * 50)})
+    model = xgboost.XGBClassifier(enable_categorical=True).fit(X, X["town"] == "Zürich")
+    assert answers_of(model, X) == [0, 0, 0, 1] * 50
+    with pytest.raises(glasstree.ModelError, match="non-ASCII"):
+        glasstree.explain(model, X.astype(str))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("01234", "10115"),
+        (" Private", " State"),
+        ("?", "known"),
+        ("NA", "EU"),
+        ("", "True", "False"),
+    ],
+)
+def test_a_file_reaches_the_model_as_pandas_gave_it_in_training(cells, tmp_path):
+    rows = "".join(f"{at if at % 7 else '?'},{cells[at % len(cells)]}\n" for at in range(90))
+    (tmp_path / "t.csv").write_text(f"n,code\n{rows}")
+    X = pd.read_csv(tmp_path / "t.csv")[["code"]]
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression())
+    joblib.dump(model.fit(X, X.index % len(cells) == 0), tmp_path / "m.joblib")
+    box = open_model(str(tmp_path / "m.joblib"), trust=True)
+    assert answers_of(box, read_for([box], tmp_path / "t.csv", None)) == model.predict(X).tolist()
+
+
+def test_probabilities_keep_their_classes_and_obey_a_threshold():
+    X = numbers(500)
+    model = LogisticRegression().fit(X, np.where(X["x0"] > 0, "yes", "no"))
+    named = pd.DataFrame(model.predict_proba(X), columns=model.classes_)
+    assert answers_of(model.predict_proba, X) == answers_of(named, X) == model.predict(X).tolist()
+    graph = skl2onnx.to_onnx(model, X.to_numpy(np.float32)).SerializeToString()
+    strict = answers_of(onnxruntime.InferenceSession(graph), X, threshold=0.9)
+    assert strict == np.where(named["yes"] > 0.9, "yes", "no").tolist()
+
+
+def test_a_column_that_the_model_does_not_take_is_in_no_rule():
+    X, y = loans()
+    ex = glasstree.explain(loan_pipeline(X, y), X.assign(truth=y), queries=0)
+    assert ex.whole().features().set_index("feature")["splits"]["truth"] == 0

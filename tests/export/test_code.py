@@ -12,6 +12,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import psycopg
+import pyarrow as pa
 import pytest
 import sqlglot
 from support import AWKWARD, PAPER, free_port, mixed, numbers
@@ -115,6 +116,13 @@ def test_python_equals_predict(seed):
     for rows in (fresh.to_dict("records"), [dict(row) for _, row in fresh.iterrows()]):
         assert [source["rule"](row) for row in rows] == ex.apply(fresh).tolist()
         assert [source["predict"](row) for row in rows] == ex.predict(fresh).tolist()
+
+
+def test_duckdb_takes_nan_for_a_gap():
+    ex, fresh = hard_case(0)
+    with_nan = pa.table({n: pa.array(c, from_pandas=c.dtype != float) for n, c in fresh.items()})
+    found = duckdb.from_arrow(with_nan).project(ex.to_sql("duckdb", nodes=True)).fetchall()
+    assert [node for (node,) in found] == ex.apply(fresh).tolist()
 
 
 def test_a_constant_model_exports(select):

@@ -94,3 +94,9 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(original, tmp_path, mo
     with pytest.raises(glasstree.GlasstreeError, match="No space left"):
         original.to_html(tmp_path / "page.html")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_value_that_one_group_alone_has_is_never_named():
+    X = numbers().assign(name=[f"patient {at // 20}" for at in range(2000)])
+    ex = glasstree.explain(X.index // 20 % 3 == 0, X, groups="name")
+    assert "patient" not in ex.to_html()

@@ -26,8 +26,9 @@ def test_edges_part_all_of_a_few_values(values):
     assert (parted | (distinct[1:] == np.finfo(float).min)).all()
 
 
-def test_float32_values_fall_on_the_side_that_their_digits_suggest():
-    values = np.arange(200, dtype=np.float32) / np.float32(10)
+@pytest.mark.parametrize("count", [200, 2000])
+def test_float32_values_fall_on_the_side_that_their_digits_suggest(count):
+    values = np.arange(count, dtype=np.float32) / np.float32(10)
     for edge in choose_edges(values, "number", 254).values:
         as_written = np.array([float(str(value)) for value in values])
         assert ((values.astype(float) <= edge) == (as_written <= edge)).all()

@@ -28,12 +28,12 @@ def test_they_hold_only_values_of_fitted_rows_in_the_columns_own_dtypes():
 
 def test_they_keep_each_columns_spread_and_its_ties_to_others():
     X = numbers(3000, 10).assign(twin=lambda X: X["x0"] + X["x1"] / 10)
-    made = synthetic_rows(X, lambda rows: rows["x0"] > 0)
+    made = synthetic_rows(X, lambda rows: rows["x0"] > 0)[:90_000]  # Shuffled rows follow.
     assert (made.std() / X.std()).between(0.95, 1.05).all()
     assert made["x0"].corr(made["twin"]) > 0.95
 
 
-@pytest.mark.parametrize(("n_rows", "expected"), [(1000, 100_000), (200_000, 0)])
+@pytest.mark.parametrize(("n_rows", "expected"), [(1000, 120_000), (200_000, 20_000)])
 def test_fewer_are_made_when_real_rows_are_plenty(n_rows, expected):
     assert len(synthetic_rows(numbers(n_rows), lambda rows: rows["x0"] > 0)) == expected
 

@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from distributed import Client, LocalCluster
-from support import command, heldout, mixed, mixed_model
+from support import command, heldout, mixed, mixed_model, numbers
 
 import glasstree
 
@@ -89,6 +89,18 @@ def test_the_result_is_the_same_however_the_rows_are_stored(log, path, tmp_path)
     for said in (model, log["said"].to_numpy()):
         asked = glasstree.explain(said, path, "truth", drop=drop, **GREEDY).whole()
         pd.testing.assert_frame_equal(asked.rules(), expected)
+
+
+def test_distinct_rows_in_numbered_parts_meet_their_predictions(tmp_path):
+    X = numbers(12_000)
+    for at in range(12):
+        X[at * 1000 : at * 1000 + 1000].to_parquet(tmp_path / f"part.{at}.parquet")
+    ex = glasstree.explain(X["x0"].to_numpy() > 0, tmp_path, **GREEDY)
+    assert ex.fidelity > 0.99
+    assert ex.blind_spots().empty
+    for by_row in (lambda: ex.rows(0), lambda: ex.model_errors(y=X["x0"] > 0)):
+        with pytest.raises(glasstree.GlasstreeError, match="Pass X"):
+            by_row()
 
 
 def test_a_small_file_gives_the_tree_of_the_frame(tmp_path):

@@ -99,13 +99,40 @@ def test_values_in_other_spellings(read, cells, expected):
         (TEXT.replace("3800", "3,800", 1), "line 3 has 9 cells", None),
         ("a,a\n1,2\n", "duplicate column names: 'a'", None),
         ("", "empty", None),
+        ('age,note\n1,ok\n2,"big\n3,x\n4,y\n5,z', "quote is not closed", None),
+        ("39,Alice,77516\n50,Bo,83311\n", "Add a header", None),
+        ('picks,ratio\n"1,2",1.250\n', "--decimal", {"text": ["picks"]}),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_what_is_unclear_is_refused_with_its_cause(read, content, cause, mend):
     with pytest.raises(glasstree.GlasstreeError, match=cause):
         read(content)
     assert mend is None or len(read(content, **mend))
+
+
+@pytest.mark.parametrize(
+    ("content", "last_row"),
+    [
+        ("Exported,2024-01-05,\nage,city,y\n30,a,1\n", {"age": 30, "city": "a", "y": 1}),
+        ("Height, cm;Weight, kg\n1,5;2,5\n", {"Height, cm": 1.5, "Weight, kg": 2.5}),
+        ("brand,n\nShell,1\nBP,2\nEsso,3\nTotal,4\n", {"brand": "Total", "n": 4}),
+        ('n, town\n1, "Paris"\n', {"n": 1, "town": "Paris"}),
+        ("id,0\n12345678901234567891,7\n", {"id": "12345678901234567891", "0": 7}),
+    ],
+)
+def test_look_alikes_are_read_as_meant(read, content, last_row):
+    assert read(content).to_dict("records")[-1] == last_row
+
+
+def test_a_workbooks_numbers_are_not_read_again_by_its_text(tmp_path):
+    pd.DataFrame({"a": [1.234, 2.125], "b": ["1,5", "2,5"]}).to_excel(
+        tmp_path / "a.xlsx", index=False
+    )
+    assert glasstree.read_table(tmp_path / "a.xlsx").to_numpy().tolist() == [
+        [1.234, 1.5],
+        [2.125, 2.5],
+    ]
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.jsonl"])

@@ -48,7 +48,7 @@ def test_verdicts_follow_the_level_as_in_python(open_page, ex):
     page = open_page(ex)
     for level in (90, 60):
         page.get_by_label("Reliable at").select_option(label=f"Reliable at {level}%")
-        tested = ex.rules(level=level / 100).query("heldout_rows > 0")
+        tested = ex.rules(level=level / 100)
         assert list(filter(None, page.locator(".verdict").all_text_contents())) == list(
             tested["verdict"]
         )
@@ -70,14 +70,14 @@ def test_all_of_it_works_by_keyboard(open_page, ex):
     page = open_page(ex)
     page.locator(".node[tabindex='0']").focus()
     page.keyboard.press("ArrowRight")
-    expect(page.get_by_role("tooltip")).to_contain_text("node 1")
+    expect(page.get_by_role("tooltip")).to_contain_text("No. 1")
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("rule")).to_have_count(1)
     page.keyboard.press("Control+z")
     for key in ("Tab", "End", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".chosen")).to_contain_text(f"Node {ex.rules()['node'].iloc[-1]} ")
+    expect(page.locator(".chosen")).to_contain_text(f"No. {ex.rules()['node'].iloc[-1]} ")
 
 
 @pytest.mark.parametrize("width", [900, 1440])
@@ -155,8 +155,13 @@ def test_a_pasted_row_takes_pythons_path(open_page):
         ]
         page.get_by_label("Paste a row").fill(forms[at % 3])
         expect(page.locator("[data-found]")).to_have_attribute("data-found", str(node))
-    page.locator("dialog").get_by_label("income").fill("lots")
-    expect(page.locator(".path")).to_contain_text("income must be a number")
+    first = ex.whole().prune(depth=1).features()["feature"][0]
+    for name, typed, said in [
+        (first, "", f"fill in {first}"),
+        ("income", "lots", "must be a number"),
+    ]:
+        page.locator("dialog").get_by_label(name).fill(typed)
+        expect(page.locator(".path")).to_contain_text(said)
 
 
 def test_in_print_it_lists_every_rule_and_its_record(open_page, ex):

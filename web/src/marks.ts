@@ -35,7 +35,7 @@ export function sentence(tree: Tree, id: number): Child[] {
   const clauses = [...tree.conditions(id).values()].map(({ spoken }) => spoken);
   const answer = html("b", {}, tree.answer(id));
   if (!clauses.length) return ["Always answer ", answer, "."];
-  const joined = clauses.flatMap((clause, at) => [html("em", {}, at ? ", and " : "If "), clause]);
+  const joined = clauses.flatMap((clause, at) => [html("em", {}, at ? "; and " : "If "), clause]);
   return [...joined, html("em", {}, ", answer "), answer, "."];
 }
 

@@ -51,12 +51,13 @@ export interface Changes {
   name: string;
   rows: number;
   /** The ways in which the two models disagree. */
-  kinds: { name: string; rows: number; fidelity: number | null }[];
+  kinds: { name: string; rows: number }[];
   rules: {
     rule: string;
     says: string;
     rows: number;
-    fidelity: number | null;
+    scored: number;
+    fidelity: number;
     spread: [number, number] | null;
   }[];
 }

@@ -9,6 +9,7 @@ from glasstree.analysis.recalling import in_own_classes
 from glasstree.arrays import Array, Floats, Mask
 from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.answers import Answers
+from glasstree.blackbox.matching import is_frame
 from glasstree.pipeline.counting import count_rows
 from glasstree.pipeline.inputs import group_hashes
 from glasstree.pipeline.job import Job
@@ -26,6 +27,10 @@ from glasstree.workers import Workers
 
 # Rules are compared many at a time, so a change must be this many standard errors to be named.
 _SURE = 3.5
+_NO_SHIFT = (
+    "No single rule shifted by more than chance allows with so many rows. "
+    "To see every answer that changed, compare the two models."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +57,28 @@ class Evaluation:
                 if name in rule["changed"]
             ]
             lines.append(f"Rule {rule['node']}, {', '.join(moves)}: {rule['rule']}")
-        unchanged = [] if len(lines) > 1 else ["No rule's rows or fidelity shifted beyond chance."]
+        unchanged = [] if len(lines) > 1 else [_NO_SHIFT]
         return "\n".join([*lines, *unchanged, *self.notices])
 
 
-def evaluate(surrogate: Surrogate, cut: Cut, job: Job) -> Evaluation:
+def evaluate(surrogate: Surrogate, cut: Cut, job: Job, *, own_model: bool) -> Evaluation:
+    """The run's own model gets the run's columns. Another gets those it names, or else all."""
+    names = [feature.name for feature in surrogate.tree.features]
+    box = None if isinstance(job.model, str) else adapt(job.model)
+    in_memory = is_frame(job.X) and not is_streamed(job.X)
+    same_width = in_memory and len(job.X.columns) == len(names)
+    if own_model or same_width or box is None or set(box.columns) == set(names):
+        job = replace(job, preferred=names)
     with Workers() as workers:
         count = _count_streamed if is_streamed(job.X) else _count_in_memory
         now, fingerprint = count(surrogate, cut, job, workers)
-    before, nodes = surrogate.counts, cut.rules
+    before, nodes, notices = surrogate.counts, cut.rules, []
+    if fingerprint % 2**64 == int(surrogate.origin.fingerprint, 16):
+        before = replace(before, scored_classes=before.classes, pairs=None)
+        notices.append(
+            "These are the rows that the rules were made from, which flatters them. "
+            "Both figures are for all of those rows."
+        )
     own = Cut.whole(now.tree.shape).rules
     fidelities = [now.fidelity[own], before.fidelity[nodes]]
     shares = [now.rows[own] / now.rows[0], before.rows[nodes] / before.rows[0]]
@@ -85,9 +103,6 @@ def evaluate(surrogate: Surrogate, cut: Cut, job: Job) -> Evaluation:
             "changed": np.array(["", "rows", "fidelity", "rows and fidelity"])[moved + 2 * slipped],
         }
     )
-    notices = []
-    if fingerprint % 2**64 == int(surrogate.origin.fingerprint, 16):
-        notices.append("These are the rows that the rules were made from, which flatters them.")
     whole = Cut.whole(now.tree.shape)
     return Evaluation(
         now.fidelity_of(whole),

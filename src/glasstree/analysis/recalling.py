@@ -21,6 +21,7 @@ from glasstree.pipeline.splitting import split_rows
 from glasstree.table.features import column_order
 from glasstree.table.frames import Table
 from glasstree.table.hashing import hash_rows
+from glasstree.table.parts import is_streamed
 from glasstree.tree.surrogate import Reliance, Surrogate
 
 
@@ -42,9 +43,13 @@ def recall(
         raise GlasstreeError(
             f"{question} needs rows, which this explanation does not hold. Pass X."
         )
+    if is_streamed(X):
+        raise GlasstreeError(f"{question} takes a table in memory, such as a sample of this one.")
     if X is None and kept is not None:
         if not kept.unchanged():
             raise GlasstreeError("X has changed since it was explained. Pass it again.")
+        if kept.streamed and (y is not None or (model is not None and adapt(model) is None)):
+            raise GlasstreeError("Only a sample of a streamed table is held. Pass X with them too.")
         evidence = kept
         if model is not None:
             box = adapt(model, settings_of(surrogate).threshold)

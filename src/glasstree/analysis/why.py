@@ -141,7 +141,7 @@ def explain_row(
     changes = [
         "With "
         + " and ".join(
-            f"{pool.names[at]} {changed.iat[number, at]!s} (not {before.iat[0, at]!s})"
+            f"{pool.names[at]} {_spelt(changed.iat[number, at])} (not {_spelt(before.iat[0, at])})"
             for at in np.flatnonzero(sources).tolist()
         )
         + f", the model says {after.classes[after.codes[number]]}."
@@ -150,6 +150,12 @@ def explain_row(
     if not evidence.table.named:
         changed = changed.set_axis(pool.names, axis=1)
     return replace(why, counterfactuals=changed, changes=changes)
+
+
+def _spelt(cell: Any) -> str:
+    return (
+        "missing" if cell is None or cell is pd.NA or cell != cell else str(cell).removesuffix(".0")
+    )
 
 
 def _pool_rows(evidence: Evidence) -> Any:

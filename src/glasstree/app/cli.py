@@ -144,8 +144,9 @@ def compare(
     """Find rules for where two models disagree. A is the first given, and models come first."""
     if len(model or []) + len(predictions or []) != 2:
         raise GlasstreeError("Name two models, with --model or --predictions.")
-    from glasstree.app.inputs import column_named, open_model, read_for, unused_columns
+    from glasstree.app.inputs import column_named, open_model, read_for
     from glasstree.app.outputs import check_outputs
+    from glasstree.blackbox.matching import unused_columns
 
     check_outputs(output or [], [data, *map(Path, model or [])])
     boxes = [open_model(source, trust, threshold) for source in model or []]
@@ -196,19 +197,15 @@ def check(
     if [model, predictions].count(None) != 1:
         raise GlasstreeError("Name the model with one of --model and --predictions.")
     from glasstree.app import inputs, outputs
+    from glasstree.blackbox.matching import unused_columns
 
     ex = glasstree.load(saved)
     boxes = [] if model is None else [inputs.open_model(model, trust, ex._threshold)]
     features = ex._surrogate.tree.features
-    worded = [
-        feature.name for feature in features if any(type(c) is str for c in feature.categories)
-    ]
-    with inputs.open_table(
-        boxes, data, scheduler, text, worded=worded, **opt.reading(context.params)
-    ) as table:
+    with inputs.open_table(boxes, data, scheduler, text, **opt.reading(context.params)) as table:
         names = inputs.columns_of(table)
         # A model that names no columns gets those of the saved table, and no others.
-        spare = inputs.unused_columns(boxes, names) if boxes and boxes[0].columns else names
+        spare = unused_columns(boxes, names) if boxes and boxes[0].columns else names
         result = ex.evaluate(
             table,
             boxes[0] if boxes else inputs.column_named(predictions or "", names),

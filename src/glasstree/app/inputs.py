@@ -10,7 +10,7 @@ import pandas as pd
 
 from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.loading import load_model
-from glasstree.blackbox.matching import find_columns
+from glasstree.blackbox.matching import find_columns, in_model_spelling
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, optional, unknown_column
 from glasstree.table.parts import open_parquet
@@ -28,9 +28,12 @@ def open_model(source: str, trust: bool, threshold: float = 0.5) -> BlackBox:
     def predict(rows: pd.DataFrame) -> Any:
         if box.columns:
             rows = rows[find_columns(box.columns, list(rows))].set_axis(list(box.columns), axis=1)
+        for name, known in box.categories.items():
+            if known:
+                rows = rows.assign(**{name: in_model_spelling(rows[name], known)})
         return box.predict(rows.to_numpy() if fitted_on_array else rows)
 
-    name = box.name if box.remote else f"{box.name} in {Path(source).name}"
+    name = box.name if box.remote else f"{Path(source).name} ({box.name})"
     return replace(box, name=name, predict=predict)
 
 
@@ -38,12 +41,11 @@ def read_for(
     models: Iterable[BlackBox],
     path: Path,
     text: Sequence[str] | None,
-    worded: Sequence[str] = (),
     **how: Any,
 ) -> pd.DataFrame:
-    """Columns that a model knows as text, and the `worded` ones, stay text whatever they hold."""
+    """Columns that a model knows as text stay text, even where they look like numbers."""
     wanted = [name for model in models for name in model.text_columns]
-    table = read_table(path, text=[*(text or ()), *wanted, *worded], **how)
+    table = read_table(path, text=[*(text or ()), *wanted], **how)
     if absent := [name for name in text or () if name not in table.columns]:
         raise unknown_column(absent[0], list(table.columns))
     return table
@@ -80,14 +82,6 @@ def open_table(
 
 def columns_of(table: Any) -> list[str]:
     return open_parquet(table).names if isinstance(table, Path) else list(map(str, table.columns))
-
-
-def unused_columns(models: Sequence[BlackBox], names: Sequence[str]) -> list[str]:
-    """Those that no model takes, if every model names its own."""
-    if not models or not all(model.columns for model in models):
-        return []
-    taken = {name for model in models for name in find_columns(model.columns, names)}
-    return [name for name in names if name not in taken]
 
 
 def column_named(name: str, known: list[str]) -> str:

@@ -35,7 +35,13 @@ Threshold = Annotated[float, option("Model", "A probability above this is the po
 
 Outputs = Annotated[
     list[Path] | None,
-    option("Output", "A file to write, in its extension's format. Repeatable.", "--output", "-o"),
+    option(
+        "Output",
+        "A file to write, in its extension's format. Repeatable.",
+        "--output",
+        "-o",
+        metavar="FILE",
+    ),
 ]
 AsJson = Annotated[bool, option("Output", "Print one JSON object.", "--json")]
 Rules = Annotated[int | None, option("Output", "Cut to at most this many rules.", min=1)]
@@ -53,7 +59,9 @@ Groups = Annotated[str | None, column("Table", "Hold out each of its values whol
 Drop = Annotated[list[str] | None, column("Table", "Leave it out. Repeatable.")]
 Sheet = Annotated[str | None, option("Table", "A workbook's sheet.")]
 Text = Annotated[list[str] | None, column("Table", "Keep it as typed. Repeatable.")]
-Missing = Annotated[list[str] | None, option("Table", "A word that means a gap. Repeatable.")]
+Missing = Annotated[
+    list[str] | None, option("Table", "A word that means a gap. Repeatable.", metavar="WORD")
+]
 Encoding = Annotated[str, option("Table", "The encoding of a text file.")]
 Decimal = Annotated[str | None, option("Table", "The decimal mark, if it is unclear.")]
 DayFirst = Annotated[

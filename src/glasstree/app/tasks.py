@@ -8,8 +8,9 @@ import pandas as pd
 
 from glasstree.analysis.repeats import repeating_columns
 from glasstree.api import explain
-from glasstree.app.inputs import column_named, columns_of, unused_columns
+from glasstree.app.inputs import column_named, columns_of
 from glasstree.app.kinds import TITLES, ModelKind
+from glasstree.blackbox.matching import unused_columns
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, listing
 from glasstree.explanation import Explanation
@@ -51,7 +52,7 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
             notices.append(f"{gaps:,} rows have no {task.target!r} and were left out.")
     unused = unused_columns([task.model] if task.model else [], inputs)
     if others := [name for name in unused if name != task.groups]:
-        notices.append(f"The model does not take {listing(others)}, so no rule uses them.")
+        notices.append(f"No rule uses {listing(others)}, which the model does not take.")
 
     ex = explain(
         model,

@@ -1,6 +1,7 @@
 """Recognise a user's model and give it the shape of a `BlackBox`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from glasstree.blackbox import boosters, estimators, runtimes
@@ -30,6 +31,9 @@ def adapt(model: Any, threshold: float = 0.5) -> BlackBox | None:
             return adapter(model, threshold)
     if hasattr(model, "predict"):
         return estimators.estimator(model, threshold)
+    owner, method = getattr(model, "__self__", None), getattr(model, "__name__", "")
+    if method in ("predict", "predict_proba") and hasattr(owner, "classes_"):
+        return replace(estimators.estimator(owner, 0.5), predict=model)
     if callable(model):
         name = getattr(model, "__name__", type(model).__name__)
         return BlackBox("a function" if name == "<lambda>" else name, model)

@@ -46,6 +46,12 @@ def as_array(raw: Any, n_rows: int) -> Array:
     return answers
 
 
+def named_classes(raw: Any) -> list[Label]:
+    """A frame of class probabilities names its classes."""
+    names = list(getattr(raw, "columns", ())) if isinstance(raw, pd.DataFrame) else []
+    return [as_label(name) for name in names] if len(names) > 1 else []
+
+
 def read_answers(answers: Array, threshold: float, declared: Sequence[Label] = ()) -> Answers:
     """`declared` are the classes that the model says it has, in its own order."""
     if gaps := int(pd.isna(answers).reshape(len(answers), -1).any(axis=1).sum()):

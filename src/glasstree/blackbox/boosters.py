@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -25,7 +26,10 @@ def xgboost_booster(booster: Any, threshold: float) -> BlackBox:
     n_classes = max(int(learner["learner_model_param"]["num_class"]), 2)
 
     def predict(rows: Any) -> Any:
-        answers = booster.inplace_predict(rows)
+        if learner["gradient_booster"]["name"] == "gblinear":
+            answers = booster.predict(sys.modules["xgboost"].DMatrix(rows))
+        else:
+            answers = booster.inplace_predict(rows)
         return (1 + np.tanh(answers / 2)) / 2 if objective == "binary:logitraw" else answers
 
     box = _xgboost_inputs(BlackBox("XGBoost", predict, tuple(range(n_classes))), booster)
@@ -81,29 +85,37 @@ def catboost_model(model: Any, threshold: float) -> BlackBox:
             np.vectorize(by_text.get)(answers, answers) if answers.dtype.kind in "OU" else answers
         )
 
-    text = tuple(names[at] for at in as_text) if columns else ()
-    return replace(box, predict=predict, columns=columns, text_columns=text)
+    text = {names[at]: () for at in as_text} if columns else {}
+    return replace(box, predict=predict, columns=columns, categories=text)
 
 
 def _xgboost_inputs(box: BlackBox, booster: Any) -> BlackBox:
     columns = tuple(booster.feature_names or ())
-    categories: dict[int, list[Any]] = {}
-    if "c" in (booster.feature_types or ()) and hasattr(booster, "get_categories"):
-        stored = booster.get_categories(export_to_arrow=True)
-        listed = [] if stored.empty() else stored.to_arrow()
-        categories = {
-            at: held.to_pylist() for at, (_, held) in enumerate(listed) if held is not None
-        }
+    stored: dict[int, Any] = {}
+    if "c" in (booster.feature_types or ()):
+        found = booster.get_categories(export_to_arrow=True)
+        listed = [] if found.empty() else found.to_arrow()
+        stored = {at: held for at, (_, held) in enumerate(listed) if held is not None}
+    # XGBoost stores text beyond ASCII garbled, so only the very categories it learned are safe.
+    garbled = [
+        at
+        for at, held in stored.items()
+        if len(held.buffers()) > 2 and not held.buffers()[2].to_pybytes().isascii()
+    ]
+    categories = {at: held.to_pylist() for at, held in stored.items() if at not in garbled}
 
     def prepare(rows: Any) -> pd.DataFrame:
         frame = in_model_order(rows, columns)
-        for at, values in categories.items():
+        for at in garbled:
             cells = frame.iloc[:, at]
-            known = as_categories(cells, values)
-            # XGBoost itself would give such a row the answer of a neighbouring category.
-            if known.isna().sum() > cells.isna().sum():
-                box.notices.add(f"Values of {cells.name!r} that the model never saw count as gaps.")
-            frame.isetitem(at, known)
+            if cells.dtype != "category" or len(cells.cat.categories) != len(stored[at]):
+                raise ModelError(
+                    f"XGBoost cannot recode the non-ASCII categories of {cells.name!r}. "
+                    "Give that column the category dtype that it had in training."
+                )
+        # XGBoost itself would give an unseen category the answer of a neighbouring one.
+        for at, values in categories.items():
+            frame.isetitem(at, as_categories(frame.iloc[:, at], values, box.notices))
         return frame.set_axis(list(columns), axis=1) if columns else frame
 
     return _preparing(box, prepare, columns, categories)
@@ -122,7 +134,7 @@ def _lightgbm_inputs(box: BlackBox, booster: Any) -> BlackBox:
         places = sorted(worded if len(worded) == len(stored) else worded.union(coded))
         if len(places) == len(stored):
             for at, values in zip(places, stored, strict=True):
-                frame.isetitem(at, as_categories(frame.iloc[:, at], values))
+                frame.isetitem(at, as_categories(frame.iloc[:, at], values, box.notices))
         return frame
 
     categories = dict(zip(coded, stored, strict=True)) if len(coded) == len(stored) else {}
@@ -135,10 +147,9 @@ def _preparing(
     columns: tuple[str, ...],
     categories: dict[int, list[Any]],
 ) -> BlackBox:
-    worded = [at for at, values in categories.items() if any(type(v) is str for v in values)]
     return replace(
         box,
         predict=lambda rows: box.predict(prepare(rows) if is_frame(rows) else rows),
         columns=columns,
-        text_columns=tuple(columns[at] for at in worded) if columns else (),
+        categories={columns[at]: values for at, values in categories.items()} if columns else {},
     )

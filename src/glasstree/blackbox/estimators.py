@@ -20,13 +20,9 @@ def estimator(model: Any, threshold: float) -> BlackBox:
     # `predict` is not always the likeliest class, so only the user's own threshold overrules it.
     overruled = threshold != 0.5 and len(classes) == 2 and hasattr(model, "predict_proba")
     columns = tuple(map(str, getattr(model, "feature_names_in_", ())))
-    text = set(_text_columns(model, columns))
+    learned = {name: values for name, values in _categories(model, columns) if name in columns}
     return BlackBox(
-        name,
-        model.predict_proba if overruled else model.predict,
-        classes,
-        columns,
-        tuple(column for column in columns if column in text),
+        name, model.predict_proba if overruled else model.predict, classes, columns, learned
     )
 
 
@@ -53,14 +49,12 @@ def _classes(model: Any) -> tuple[Label, ...]:
     return tuple(as_label(label) for label in classes)
 
 
-def _text_columns(step: Any, names: Sequence[str]) -> Iterator[str]:
-    """The columns that some encoder inside learned as text: it would silently drop 1 for "1"."""
+def _categories(step: Any, names: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
+    """The values that the encoders inside have learned, by column."""
     names = getattr(step, "feature_names_in_", names)
     categories = getattr(step, "categories_", ())
     if len(categories) == len(names):
-        for name, values in zip(names, categories, strict=True):
-            if any(isinstance(value, str) for value in values):
-                yield name
+        yield from zip(names, map(list, categories), strict=True)
     inner = [
         *(part[1] for part in getattr(step, "transformers_", ())),
         *(part[1] for part in getattr(step, "transformer_list", ())),
@@ -71,4 +65,4 @@ def _text_columns(step: Any, names: Sequence[str]) -> Iterator[str]:
     ]
     for part in inner:
         if part is not None:
-            yield from _text_columns(part, names)
+            yield from _categories(part, names)

@@ -1,14 +1,14 @@
 """The one shape that every model takes, and how it is asked."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from glasstree.arrays import Array, Label
-from glasstree.blackbox.answers import Answers, as_array, read_answers
+from glasstree.blackbox.answers import Answers, as_array, named_classes, read_answers
 from glasstree.errors import GlasstreeError, ModelError
 
 _FIRST_BATCH_ROWS = 256
@@ -19,18 +19,26 @@ _QUICK_BATCH_SECONDS = 0.25
 class BlackBox:
     """`predict` takes rows in the user's own frame type and gives labels or probabilities.
 
-    `columns` are those that the model asks for by name, and `text_columns` those of them that it
-    knows as text. `remote` calls may cost money. `notices` may grow as the model is asked.
+    `columns` are those that the model asks for by name. `categories` has the values that it learned
+    for some of them, or none where it only says that they are text. `remote` calls may cost money.
+    `notices` may grow as the model is asked.
     """
 
     name: str
     predict: Callable[[Any], Any]
     classes: tuple[Label, ...] = ()
     columns: tuple[str, ...] = ()
-    text_columns: tuple[str, ...] = ()
+    categories: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     remote: bool = False
     batch_rows: int = 65_536
     notices: set[str] = field(default_factory=set)
+
+    @property
+    def text_columns(self) -> list[str]:
+        known = self.categories.items()
+        return [
+            name for name, values in known if not values or any(isinstance(v, str) for v in values)
+        ]
 
     def ask(
         self,
@@ -46,13 +54,14 @@ class BlackBox:
             on_progress(done)
             stop = min(done + size, n_rows)
             started = time.perf_counter()
-            batches.append(as_array(self._call(rows(slice(done, stop))), stop - done))
+            raw = self._call(rows(slice(done, stop)))
+            batches.append(as_array(raw, stop - done))
             if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
                 size = min(8 * size, self.batch_rows)
             done = stop
         if len({batch.shape[1:] for batch in batches}) > 1:
             raise ModelError("The model's answers changed shape from one batch to the next.")
-        return read_answers(np.concatenate(batches), threshold, self.classes)
+        return read_answers(np.concatenate(batches), threshold, self.classes or named_classes(raw))
 
     def _call(self, rows: Any) -> Any:
         try:

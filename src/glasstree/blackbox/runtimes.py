@@ -1,6 +1,7 @@
 """An ONNX Runtime session, and an MLflow pyfunc model."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,14 @@ def onnx_session(session: Any, threshold: float) -> BlackBox:
     labels = [
         out for out in outputs if out.type.startswith(("tensor(int", "tensor(str", "tensor(b"))
     ]
-    answer = (labels or outputs)[0].name
+    scores = [output for output in outputs if output not in labels]
+    answer = ((scores if threshold != 0.5 else []) or labels or outputs)[0].name
     # A graph exported for a fixed number of rows takes no other.
     fixed = inputs[0].shape[0] if isinstance(inputs[0].shape[0], int) else 0
 
     def run(tensors: dict[str, Any]) -> Any:
         answers = session.run([answer], tensors)[0]
-        return pd.DataFrame(answers).idxmax(axis=1) if isinstance(answers, list) else answers
+        return pd.DataFrame(answers) if isinstance(answers, list) else answers
 
     def predict(rows: Any) -> Any:
         tensors = as_tensors(rows, inputs)
@@ -49,10 +51,16 @@ def mlflow_model(model: Any, threshold: float) -> BlackBox:
     inner = BlackBox("MLflow model", model.predict)
     # Only some flavours can show the model inside, which knows its classes.
     with suppress(NotImplementedError):
-        inner = estimator(model.get_raw_model(), 0.5)
+        inner = estimator(model.get_raw_model(), threshold)
+    # Pyfunc gives labels alone, so a threshold needs the model inside.
+    ask = (
+        inner.predict
+        if getattr(inner.predict, "__name__", "") == "predict_proba"
+        else model.predict
+    )
     schema = model.metadata.get_input_schema()
     if schema is None or schema.is_tensor_spec() or not schema.has_input_names():
-        return BlackBox(inner.name, model.predict, inner.classes, inner.columns, inner.text_columns)
+        return replace(inner, predict=ask)
     types = {spec.name: getattr(spec.type, "name", "") for spec in schema.inputs}
     numeric = {"double": "float64", "float": "float32", "long": "int64", "integer": "int32"}
 
@@ -64,7 +72,7 @@ def mlflow_model(model: Any, threshold: float) -> BlackBox:
                 frame[name] = frame[name].astype(object)
             elif kind in numeric:
                 frame[name] = cast(frame[[name]], np.dtype(numeric[kind]))[:, 0]
-        return model.predict(frame)
+        return ask(frame)
 
-    text = tuple(name for name, kind in types.items() if kind == "string")
-    return BlackBox(inner.name, predict, inner.classes, tuple(types), text)
+    text = {name: () for name, kind in types.items() if kind == "string"}
+    return BlackBox(inner.name, predict, inner.classes, tuple(types), {**text, **inner.categories})

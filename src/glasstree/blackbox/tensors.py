@@ -9,6 +9,7 @@ import pandas as pd
 from glasstree.arrays import Array
 from glasstree.blackbox.matching import in_model_order
 from glasstree.errors import ModelError
+from glasstree.table.columns import as_label, label_text
 from glasstree.table.frames import as_pandas
 
 
@@ -20,11 +21,11 @@ class Input(NamedTuple):
     shape: Sequence[object]
 
 
-def named_columns(inputs: Sequence[Input]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def named_columns(inputs: Sequence[Input]) -> tuple[tuple[str, ...], dict[str, tuple[()]]]:
     """All the columns that the inputs name, and those of text. One wide input names none."""
     if len(inputs) == 1:
-        return (), ()
-    return tuple(i.name for i in inputs), tuple(i.name for i in inputs if i.dtype == object)
+        return (), {}
+    return tuple(i.name for i in inputs), {i.name: () for i in inputs if i.dtype == object}
 
 
 def as_tensors(rows: Any, inputs: Sequence[Input]) -> dict[str, Array]:
@@ -47,7 +48,7 @@ def as_tensors(rows: Any, inputs: Sequence[Input]) -> dict[str, Array]:
 def cast(frame: pd.DataFrame, dtype: np.dtype[Any]) -> Array:
     """Refuses what a cast would silently change. A gap in text is empty text."""
     if dtype.kind == "O":
-        return frame.astype("string").fillna("").to_numpy(object)
+        return np.column_stack([_as_text(cells) for _, cells in frame.items()])
     for name, cells in frame.infer_objects().items():
         if (
             cells.dtype.kind not in "biuf"
@@ -56,4 +57,14 @@ def cast(frame: pd.DataFrame, dtype: np.dtype[Any]) -> Array:
             raise ModelError(f"The model takes numbers, and column {name!r} holds text.")
         if dtype.kind != "f" and (cells.hasnans or (cells.astype(float) % 1 != 0).any()):
             raise ModelError(f"The model takes {dtype} in {name!r}, which has gaps or fractions.")
+        if (
+            dtype.kind in "iu"
+            and not cells.astype(float).between(np.iinfo(dtype).min, np.iinfo(dtype).max).all()
+        ):
+            raise ModelError(f"The model takes {dtype} in {name!r}, which has values beyond that.")
     return np.ascontiguousarray(frame.astype(dtype).to_numpy())
+
+
+def _as_text(cells: "pd.Series[Any]") -> Array:
+    codes, values = pd.factorize(cells)
+    return np.array([*(label_text(as_label(value)) for value in values), ""], object)[codes]

@@ -20,7 +20,7 @@ MOST_RULES = 300
 _INK, _MUTED, _WASH, _WEAK = "#1d2630", "#5a6573", "#f4f6f8", "#b3261e"
 # Lengths are in inches, measured from the top left.
 _WIDTH, _TOP, _LINE = 11.0, 1.0, 0.15
-_LEAF, _SAYS, _ROWS, _FIDELITY, _RULE = 3.35, 3.6, 4.75, 5.4, 6.75
+_LEAF, _NODE, _SAYS, _ROWS, _FIDELITY, _RULE = 3.15, 3.4, 3.78, 4.9, 5.5, 6.75
 
 
 def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
@@ -41,6 +41,7 @@ def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
     _write(axes, 0.2, 0.5, printable(about), color=_MUTED)
     titles = {
         0.2: "Upper branch: yes",
+        _NODE: "Rule",
         _SAYS: "Says",
         _ROWS: "Rows",
         _FIDELITY: "Fidelity",
@@ -51,7 +52,7 @@ def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
     for at, rule in enumerate(rules):
         if at % 2 == 0:
             axes.fill_between(
-                [_SAYS - 0.08, _WIDTH - 0.15], lines[at], lines[at + 1], color=_WASH, lw=0
+                [_NODE - 0.08, _WIDTH - 0.15], lines[at], lines[at + 1], color=_WASH, lw=0
             )
         _draw_rule(
             axes, rule, (lines[at] + lines[at + 1]) / 2, surrogate.tree.prediction[rule["node"]]
@@ -80,6 +81,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 def _draw_rule(axes: Any, rule: dict[Any, Any], y: float, label: int) -> None:
     axes.plot(_SAYS + 0.04, y, "s", color=class_color(label), markersize=6)
     _write(axes, _SAYS + 0.14, y, "\n".join(rule["says"]), weight="bold")
+    _write(axes, _NODE, y, str(rule["node"]), color=_MUTED)
     _write(axes, _ROWS, y, f"{rule['rows']:,}")
     spread = rule["fidelity_low"], rule["fidelity_high"]
     aside = "" if isnan(spread[0]) else f" ({interval(*spread, 0)})"

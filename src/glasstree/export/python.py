@@ -45,6 +45,7 @@ def _text(value):
 
 
 def _date(value):
+    value = getattr(value, "start_time", value)  # A period counts from its start.
     moment = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
 

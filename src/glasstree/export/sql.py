@@ -23,6 +23,8 @@ def to_sql(surrogate: Surrogate, cut: Cut, dialect: str | None, *, nodes: bool) 
         raise GlasstreeError(str(error)) from None
     tree = surrogate.tree
     classes = _alike(surrogate.classes)
+    if dialect == "tsql":
+        classes = tuple(int(label) if isinstance(label, bool) else label for label in classes)
     branches = []
     for node in cut.rules.tolist():
         tests = [
@@ -40,7 +42,10 @@ def to_sql(surrogate: Surrogate, cut: Cut, dialect: str | None, *, nodes: bool) 
 
 def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Expr:
     """Every test of a NULL is unknown, so a gap passes only where it is asked for."""
-    column = exp.column(feature.name, quoted=True)
+    column: exp.Expr = exp.column(feature.name, quoted=True)
+    if dialect in ("duckdb", "postgres") and feature.kind == "number" and feature.has_gaps:
+        # These can hold a gap as NaN, which they would take for the highest number.
+        column = exp.Nullif(this=exp.cast(column, "DOUBLE"), expression=exp.Literal.string("NaN"))
     is_null = column.is_(exp.null())
     if isinstance(condition, Choice):
         test = _category_test(feature, condition, column)
@@ -53,7 +58,7 @@ def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Ex
     return exp.or_(test, is_null) if takes_gaps(feature, condition) else test
 
 
-def _category_test(feature: Feature, choice: Choice, column: exp.Column) -> exp.Expr | None:
+def _category_test(feature: Feature, choice: Choice, column: exp.Expr) -> exp.Expr | None:
     negated, codes = listed(feature, choice)
     if not codes:
         return column.is_(exp.null()).not_() if negated else None
@@ -62,15 +67,15 @@ def _category_test(feature: Feature, choice: Choice, column: exp.Column) -> exp.
     return among.not_() if negated else among
 
 
-def _range_test(kind: Kind, bounds: Range, column: exp.Column, dialect: str | None) -> exp.Expr:
+def _range_test(kind: Kind, bounds: Range, column: exp.Expr, dialect: str | None) -> exp.Expr:
     if bounds.low == -inf and bounds.high == inf:
         return column.is_(exp.null()).not_()
     if kind == "boolean":
         return column.eq(exp.convert(bounds.high == inf))
     value: exp.Expr = column
+    if kind == "duration" and dialect in ("sqlite", "tsql", "mysql"):
+        raise GlasstreeError(f"{dialect} has no type for the durations in {column.name!r}.")
     if dialect == "sqlite" and kind != "number":
-        if kind == "duration":
-            raise GlasstreeError(f"SQLite has no type for the durations in {column.name!r}.")
         # SQLite holds a date as text, in any of several layouts.
         value = exp.Anonymous(this="JULIANDAY", expressions=[column])
     tests: list[exp.Expr] = []
@@ -85,7 +90,8 @@ def _literal(kind: Kind, value: float, dialect: str | None) -> exp.Expr:
     if kind == "number":
         text = repr(value).removesuffix(".0")
         # With an exponent it is a double, and not a decimal that may round another way.
-        return exp.Literal.number(f"{value:.17e}" if len(text) > 15 else text)
+        inexact = len(text) > 15 or (dialect == "duckdb" and "." in text)
+        return exp.Literal.number(f"{text}e0" if inexact and "e" not in text else text)
     if kind == "duration":
         return exp.Interval(this=exp.Literal.string(int(value)), unit=exp.var("MICROSECOND"))
     moment = str(np.datetime64(int(value), "us")).replace("T", " ").removesuffix(".000000")

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from glasstree.arrays import Ints
-from glasstree.errors import GlasstreeError
 from glasstree.export.palette import class_color
 from glasstree.export.tables import classes_table, rules_table
 from glasstree.export.text import remarks
@@ -100,9 +99,14 @@ def summarise_findings(surrogate: Surrogate, cut: Cut, findings: Findings | None
 
 def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
     """A comparison of two models, for a tab of another explanation's page."""
-    if not all(label == AGREE or str(label).startswith("A: ") for label in surrogate.classes):
-        raise GlasstreeError("changes must be the result of glasstree.compare.")
     kinds, rules = classes_table(surrogate, cut), rules_table(surrogate, cut)
+    # A rule earns a place only if that disagreement is surely commoner there than overall.
+    overall = rules["prediction"].map(
+        dict(zip(kinds["label"], kinds["rows"] / kinds["rows"].sum(), strict=True))
+    )
+    rules = rules[
+        (rules["fidelity_low"].fillna(rules["fidelity"]) > overall) & (rules["heldout_rows"] != 1)
+    ]
     return {
         "name": surrogate.origin.model,
         "rows": int(surrogate.counts.rows[0]),
@@ -110,7 +114,6 @@ def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
             {
                 "name": kind["class_name"],
                 "rows": kind["rows"],
-                "fidelity": _finite(kind["fidelity"]),
             }
             for kind in kinds[kinds["label"] != AGREE].to_dict("records")
         ],
@@ -119,7 +122,8 @@ def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
                 "rule": rule["rule"],
                 "says": rule["class_name"],
                 "rows": rule["rows"],
-                "fidelity": _finite(rule["fidelity"]),
+                "scored": int(surrogate.counts.scored[rule["node"]]),
+                "fidelity": rule["fidelity"],
                 "spread": [rule["fidelity_low"], rule["fidelity_high"]]
                 if rule["heldout_rows"]
                 else None,

@@ -19,7 +19,15 @@ def headline(surrogate: Surrogate, cut: Cut) -> str:
     if surrogate.fidelity_on == "fitted":
         return f"{claim} the {counts.scored[0]:,} fitted rows (none were held out)."
     spread = interval(*counts.interval_of(cut))
-    return f"{claim} {counts.scored[0]:,} held-out rows (95% interval {spread})."
+    rows = "row" if counts.scored[0] == 1 else "rows"
+    return f"{claim} {counts.scored[0]:,} held-out {rows} (95% interval {spread})."
+
+
+def shortfall(surrogate: Surrogate, cut: Cut) -> list[str]:
+    answer, baseline = surrogate.counts.baseline
+    if len(cut.rules) == 1 or surrogate.counts.fidelity_of(cut) > baseline:
+        return []
+    return [f"These rules do no better than always answering {surrogate.class_names[answer]}."]
 
 
 def remarks(surrogate: Surrogate) -> list[str]:
@@ -65,7 +73,11 @@ def to_text(surrogate: Surrogate, cut: Cut) -> str:
         *([verdict_note(surrogate), UNSEEN_GAPS] if len(cut.rules) > 1 else []),
     ]
     blocks = [
-        [line for text in (headline(surrogate, cut), context) for line in _wrap(text, width)],
+        [
+            line
+            for text in (headline(surrogate, cut), *shortfall(surrogate, cut), context)
+            for line in _wrap(text, width)
+        ],
         _rule_lines(surrogate, cut, width),
         [line for note in notes for line in _wrap(note, width)],
     ]

@@ -32,7 +32,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         ours = compiling.data["dispatcher"].py_func.__module__.startswith("glasstree.")
         if ours and not self.said:
             self.said = True
-            sys.stderr.write("glasstree is compiling its engine, once for this install.\n")
+            sys.stderr.write(
+                "glasstree is compiling its engine, once for each part of an install.\n"
+            )
 
     def on_end(self, compiling: event.Event) -> None:
         pass

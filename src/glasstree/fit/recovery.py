@@ -22,7 +22,7 @@ from glasstree.workers import Workers
 _LEAVES, _BREADTH, _DIGEST_ROWS = 160, 16, 5_000
 # A rule's price as a share of all weight. Early rounds overlook the slivers of inexact thresholds.
 _PRICES = (0.002, 0.001, 0.0005, 0.0, 0.0)
-_HOPELESS = 0.01
+_HOPELESS = 4
 
 
 def recover(fine: Binned, depth: int, workers: Workers) -> Draft:
@@ -35,7 +35,8 @@ def recover(fine: Binned, depth: int, workers: Workers) -> Draft:
         price = max(share * weight, LOWEST_PRICE)
         rough = _rearranged(draft, fine, price, depth, workers)
         rough = replace(exact, prices=Prices.single(price)).worth_its_price(rough, 2, workers)
-        if exact.appraise(rough, workers).cost > _HOPELESS * weight * (1 + 1000 * share):
+        # A true tree is all but exact by now. A smooth model still misses many rules' worth.
+        if exact.appraise(rough, workers).cost > _HOPELESS * weight * max(share, _PRICES[2]):
             break
         draft = exact.worth_its_price(exact.grown(_LEAVES, workers, rough), 2, workers)
         cost = exact.appraise(draft, workers).cost
@@ -46,7 +47,7 @@ def recover(fine: Binned, depth: int, workers: Workers) -> Draft:
     # Look-ahead can stop a few leaves short. With so few splits left, all trees can be tried.
     if len(best.column) < 2 * min(READABLE_LEAVES, depth) and (plan := smallest(best, fine)):
         draft = exact.worth_its_price(exact.grown(_LEAVES, workers, exact.tuned(plan, 3)[0]), 2)
-        if exact.appraise(draft, workers).cost < lowest:
+        if exact.appraise(draft, workers).cost <= lowest + 1e-9:
             return draft
     return best
 

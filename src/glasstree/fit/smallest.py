@@ -12,7 +12,7 @@ import numpy as np
 from glasstree.arrays import Ints
 from glasstree.fit.binning import Binned
 from glasstree.fit.compiling import kernel
-from glasstree.fit.draft import Draft, joined, leaf, stump
+from glasstree.fit.draft import Draft, impurity, joined, leaf, part, stump, trace
 
 _MOST_BOXES = 45_000_000
 # Thresholds with less than this share of the rows between them are tried as one.
@@ -59,26 +59,25 @@ def smallest(draft: Draft, data: Binned) -> Draft | None:
     steps = np.array([way[1:] for span in ways for way in span])
     leaves = _solve(label, first_span, np.cumsum([0, *map(len, ways)]), steps)
 
-    def build(box: int) -> Draft:
+    def build(box: int, rows: Ints) -> Draft:
         if label[box] != _MIXED:
             return leaf(data)
-        _, number, at, left, right = min(
-            (
-                int(leaves[box - left]) + int(leaves[box - right]),
-                number,
-                at,
-                box - left,
-                box - right,
-            )
+        best = [
+            (stump(data, axes[number].column, axes[number].splits[at]), box - left, box - right)
             for number, stride in enumerate(strides)
             for at, left, right in ways[first_span[number] + box // stride % sizes[number]]
-            if leaves[box - left] and leaves[box - right]
+            if 0
+            < leaves[box - left]
+            < leaves[box]
+            == int(leaves[box - left]) + int(leaves[box - right])
+        ]
+        # Of equally small trees, the one whose first split says most has the better small cuts.
+        top, left, right = min(
+            best, key=lambda way: impurity(trace(way[0], data, rows).totals)[1:].sum()
         )
-        return joined(
-            stump(data, axes[number].column, axes[number].splits[at]), build(left), build(right)
-        )
+        return joined(top, *map(build, (left, right), part(top, data, rows)))
 
-    return build(len(label) - 1)
+    return build(len(label) - 1, rows.astype(np.uint32))
 
 
 def _axes(draft: Draft, data: Binned) -> tuple[list[_Axis], Ints]:

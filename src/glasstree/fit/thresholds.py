@@ -31,7 +31,15 @@ def choose_edges(values: Array, kind: Kind, most: int) -> Edges:
     # Bins narrow towards the tails, where rare classes tend to sit.
     spread = (even + (1 - np.cos(np.pi * even)) / 2) / 2
     ends = np.unique(np.searchsorted(rank, spread * rank[-1]).clip(max=len(distinct) - 1))
-    return shortest_between(distinct[ends[:-1]], distinct[ends[1:]], kind)
+    edges = shortest_between(distinct[ends[:-1]], distinct[ends[1:]], kind)
+    if values.dtype.kind == "f" and values.itemsize < 8:
+        # No edge may be written like a value that lies just above it: see `_finite_gaps`.
+        above = np.searchsorted(distinct.astype(np.float64), edges.values, side="right")
+        alike = distinct[above] == edges.values.astype(values.dtype)
+        edges.values[alike] = shortest_between(
+            distinct[above[alike] - 1], distinct[above[alike]], kind
+        ).values
+    return edges
 
 
 def shortest_between(below: Array, above: Array, kind: Kind) -> Edges:

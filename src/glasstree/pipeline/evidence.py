@@ -8,6 +8,7 @@ import numpy as np
 
 from glasstree.arrays import Hashes, Ints, Label
 from glasstree.blackbox.answers import Answers
+from glasstree.blackbox.matching import unused_columns
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
@@ -29,7 +30,8 @@ ORDERED_ROWS = 200_000
 class Evidence:
     """`columns` are read in the terms of `features`. `truth` is numbered like the answers.
 
-    `rows` stand for the whole table: all of them, or a fair draw from a weighted sample.
+    `rows` stand for the whole table: all of them, or a fair draw from a weighted sample. A
+    `streamed` table is a sample, and not in the order of its source.
     """
 
     table: Table
@@ -41,6 +43,7 @@ class Evidence:
     answers: Answers
     truth: Ints | None
     box: BlackBox | None
+    streamed: bool = False
 
     @cached_property
     def fitted(self) -> Ints:
@@ -79,14 +82,27 @@ def in_hash_order(hashes: Hashes, codes: Ints) -> Ints:
 
 
 def read_for_rules(
-    job: Job, table: Table, columns: Sequence[Column], fitted: Ints, workers: Workers
+    job: Job,
+    box: BlackBox | None,
+    table: Table,
+    columns: Sequence[Column],
+    fitted: Ints,
+    groups: Hashes | None,
+    workers: Workers,
 ) -> tuple[tuple[Feature, ...], list[Column], list[str]]:
     """The features, the columns in their terms, and a notice of any that rules cannot use."""
     allowed = set(inputs.positions(table, table.names if job.features is None else job.features))
     if not allowed:
         raise GlasstreeError("features is empty, so the rules would have no column to use.")
+    notices = []
+    ignored = (
+        unused_columns([box], table.names) if box and table.named and job.features is None else []
+    )
+    if ignored:
+        allowed -= set(inputs.positions(table, ignored))
+        notices.append(f"No rule uses {listing(ignored)}, which the model does not take.")
     least = job.settings.min_category_rows
-    described = describe(columns, fitted, least, workers)
+    described = describe(columns, fitted, least, workers, None if job.groups is None else groups)
     read = [feature.read(column) for feature, column in zip(described, columns, strict=True)]
     features = tuple(
         feature if at in allowed else replace(feature, categories=(), usable=False)
@@ -104,7 +120,8 @@ def read_for_rules(
         if columns[at].categories and not features[at].categories
     ]
     notice = (
-        f"Rules cannot use the values of {listing(unnamed)}: none is in {least} fitted rows, "
+        f"Rules cannot use the values of {listing(unnamed)}: none is in {least} fitted rows"
+        f"{' and two groups' * (job.groups is not None)}, "
         "and rarer ones are never named (see min_category_rows)."
     )
-    return features, read, [notice] if unnamed else []
+    return features, read, [*notices, notice] if unnamed else notices

@@ -69,6 +69,11 @@ def name_classes(
             raise GlasstreeError(f"class_names names none of the classes, {listing(classes)}.")
         return tuple(given.get(label, label_text(label)) for label in classes)
     listed = tuple(str(name) for name in names)
+    texts = tuple(map(label_text, classes))
+    if listed != texts and sorted(listed) == sorted(texts):
+        raise GlasstreeError(
+            f"class_names would swap the classes, whose order is {listing(texts)}."
+        )
     if len(listed) == len(classes):
         return listed
     # A function does not declare its classes, and may never have given some of them.

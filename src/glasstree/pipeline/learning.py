@@ -73,15 +73,16 @@ def learn(
     thorough = settings.search == "thorough"
     tree = fit_tree(examples, limits, workers, thorough=thorough)
     if not settings.holdout:
-        cut = Cut.whole(tree.shape)
-    elif judges is not None:
-        cut = opening_cut(tree, agreement_by_size(tree, judges) / len(judges))
+        return replace(tree, prediction=by_rank[tree.prediction]), Cut.whole(tree.shape)
+    if judges is not None:
+        fidelity = agreement_by_size(tree, judges) / len(judges)
     else:
         # Greedy pilots judge sizes well enough, unless the search has made the whole tree small.
         thorough &= len(tree.shape) < 2 * READABLE_RULES
-        cut = opening_cut(
-            tree, cross_validate(real, draw[real.sources[:, 0]], limits, workers, thorough=thorough)
+        fidelity = cross_validate(
+            real, draw[real.sources[:, 0]], limits, workers, thorough=thorough
         )
+    cut = opening_cut(tree, fidelity, len(real))
     return replace(tree, prediction=by_rank[tree.prediction]), cut
 
 

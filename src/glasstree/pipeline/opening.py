@@ -57,11 +57,14 @@ def cross_validate(
     return np.asarray(agreeing / examples.weights[kept[fold < n_folds]].sum())
 
 
-def opening_cut(tree: Tree, fidelity: Floats) -> Cut:
-    """`fidelity` is measured on validation rows, for 1, 2, 3, ... rules."""
+def opening_cut(tree: Tree, fidelity: Floats, n_rows: int) -> Cut:
+    """`fidelity` is measured on validation rows, for 1, 2, 3, ... rules. `n_rows` are fitted."""
     # "About as faithful" shrinks with the disagreement, so an exact tree is shown whole.
     enough = fidelity.max() - min(0.1 * (1 - fidelity.max()), 0.01)
-    enough = min(enough, fidelity[:READABLE_RULES].max())
+    readable = fidelity[:READABLE_RULES].max()
+    if readable < enough:
+        # No readable cut is that good. Leave out the rules whose gain so few rows cannot show.
+        enough = readable - np.sqrt(readable * (1 - readable) / n_rows)
     rules = 1 + int(np.argmax(fidelity >= enough))
     return _with_every_class(tree, BestCuts(tree.shape, tree.score, rules).at_most(rules))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from glasstree.arrays import Hashes, Ints
 from glasstree.blackbox.adapters import adapt
-from glasstree.blackbox.answers import Answers, as_array, read_answers
+from glasstree.blackbox.answers import Answers, as_array, named_classes, read_answers
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, ModelError
 from glasstree.fit.examples import Examples
@@ -23,6 +23,7 @@ from glasstree.table.frames import Table
 from glasstree.table.hashing import hash_rows
 from glasstree.tree.counts import Counts
 from glasstree.tree.cut import Cut
+from glasstree.tree.findings import AGREE, is_comparison
 from glasstree.tree.surrogate import Origin, Reliance, Surrogate
 from glasstree.tree.tree import Tree
 from glasstree.version import VERSION
@@ -60,7 +61,9 @@ def run(
 
 def answers_for(job: Job, table: Table, box: BlackBox | None) -> Answers:
     if box is None:
-        return read_answers(as_array(job.model, table.n_rows), job.settings.threshold)
+        return read_answers(
+            as_array(job.model, table.n_rows), job.settings.threshold, named_classes(job.model)
+        )
     return Asker(box, job.settings.threshold, job.progress).ask_table(table)
 
 
@@ -84,7 +87,7 @@ def _gather(
     groups = inputs.group_hashes(job.groups, table.n_rows)
     split = split_rows(hashes, groups, settings.holdout, settings.seed)
     fitted = np.flatnonzero(~split.heldout)
-    features, read, notices = read_for_rules(job, table, columns, fitted, workers)
+    features, read, notices = read_for_rules(job, box, table, columns, fitted, groups, workers)
 
     answers = answers or answers_for(job, table, box)
     if box is None:
@@ -146,7 +149,10 @@ def fit(
 def describe_run(job: Job, found: Fit, counts: Counts, fingerprint: int) -> Surrogate:
     evidence, settings, notices = found.evidence, job.settings, found.notices.copy()
     answers = evidence.answers
-    if np.count_nonzero(counts.classes[0]) == 1:
+    if is_comparison(answers.classes):
+        differing = counts.rows[0] - counts.classes[0] @ np.equal(answers.classes, AGREE)
+        notices.append(f"The two models disagree on {differing:,} of {counts.rows[0]:,} rows.")
+    elif np.count_nonzero(counts.classes[0]) == 1:
         always = found.class_names[answers.codes[0]]
         notices.append(f"The model always answers {always} on these rows.")
     if settings.threshold != 0.5 and answers.threshold is None:

@@ -12,12 +12,10 @@ from glasstree.errors import GlasstreeError
 from glasstree.table.sheets import Sheet
 from glasstree.table.spellings import decimal_mark, is_number, read_dates, read_numbers
 
-_MARKERS = pa.array(
-    [
-        *("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "<na>", "\\n"),
-        *("#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "?", "-", "--", "–", "—", "."),
-    ]
-)
+GAP_WORDS = {
+    *("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "<na>", "\\n"),
+    *("#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "?", "-", "--", "–", "—", "."),
+}
 # What a column holds is first judged on this many of its cells.
 _GLANCE = 2_000
 # A column this full of numbers is one of numbers with a fault in it, not one of text.
@@ -41,15 +39,23 @@ def type_cells(sheet: Sheet, spelling: Spelling) -> pd.DataFrame:
 
     values = {name: _without_unit(column) for name, column in values.items()}
     numeric = {name: column for name, column in values.items() if _holds_numbers(name, column)}
-    decimal = spelling.decimal or decimal_mark(numeric, sheet.separator)
-    typed = {name: read_numbers(name, column, decimal) for name, column in numeric.items()}
+    decimal = spelling.decimal or decimal_mark(
+        {n: c for n, c in numeric.items() if n not in sheet.plain}, sheet.separator
+    )
+    typed = {
+        name: read_numbers(name, column, "." if name in sheet.plain else decimal)
+        for name, column in numeric.items()
+    }
     for name in values.keys() - numeric.keys():
         if (column := _booleans_or_dates(name, values[name], spelling.day_first)) is not None:
             typed[name] = column
 
     # A word that marks the gaps among a file's numbers marks those in its text as well.
-    gap_words = {word for name in typed for word in marked[name]}
+    gap_words = {word for name in typed for word in marked[name] if word.lower() != "none"}
     for name in cells.keys() - typed.keys():
+        if name in spelling.text:
+            typed[name] = cells[name]
+            continue
         words = [] if _holds_short_codes(cells[name]) else gap_words.intersection(marked[name])
         typed[name] = _one_spelling(_without(cells[name], list(words)))
     return pa.table({name: typed[name] for name in cells}).to_pandas()  # type: ignore[no-any-return]
@@ -62,7 +68,9 @@ def _without(column: pa.Array, words: list[str] | tuple[str, ...]) -> pa.Array:
 def _markers_in(column: pa.Array) -> list[str]:
     short = column.filter(pc.invert(pc.utf8_is_digit(pc.utf8_slice_codeunits(column, -1))))
     words = pc.unique(short)
-    found: list[str] = words.filter(pc.is_in(pc.utf8_lower(words), _MARKERS)).to_pylist()
+    found: list[str] = words.filter(
+        pc.is_in(pc.utf8_lower(words), pa.array(sorted(GAP_WORDS)))
+    ).to_pylist()
     return found
 
 
@@ -95,8 +103,8 @@ def _one_spelling(column: pa.Array) -> pa.Array:
 
 
 def _holds_short_codes(column: pa.Array) -> bool:
-    """Among country codes, NA is Namibia."""
-    return bool(pc.all(pc.match_substring_regex(pc.unique(column), "^[A-Z]{2}$")).as_py())
+    """Among codes, NA is Namibia or North America."""
+    return bool(pc.all(pc.match_substring_regex(pc.unique(column), "^[A-Z]{2,4}$")).as_py())
 
 
 def _holds_numbers(name: str, column: pa.Array) -> bool:
@@ -107,7 +115,8 @@ def _holds_numbers(name: str, column: pa.Array) -> bool:
         return False
     numbers = is_number(present)
     if not numbers.false_count:
-        return True
+        # Account and phone numbers would lose digits or their sign.
+        return not pc.match_substring_regex(present[:_GLANCE], r"^(\d{19,}|\+\d{8,})$").true_count
     stray = present.filter(pc.invert(numbers))
     # A leading zero makes a code, such as a postcode, whose digits are kept as typed.
     codes = pc.any(pc.utf8_is_digit(stray)).as_py()

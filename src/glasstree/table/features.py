@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Ints, Label
+from glasstree.arrays import Hashes, Ints, Label
 from glasstree.errors import GlasstreeError, listing, unknown_column
 from glasstree.table.columns import Column, Kind, category_column, label_text, read_column
 from glasstree.table.frames import Table
@@ -54,6 +54,9 @@ class Feature:
             codes, values = pd.factorize(column.values)
             held = values.astype(bool) if column.kind == "boolean" else values
             column = category_column(column.name, codes, held.tolist())
+        elif column.kind == "date":
+            codes, values = pd.factorize(column.values)
+            column = category_column(column.name, codes, pd.to_datetime(values, unit="us").tolist())
         elif column.kind != "category":
             raise self._mismatch(column)
         code = {label_text(label): at for at, label in enumerate(self.categories)}
@@ -83,21 +86,33 @@ class Feature:
 
 
 def describe(
-    columns: Sequence[Column], rows: Ints, min_category_rows: int, workers: Workers
+    columns: Sequence[Column],
+    rows: Ints,
+    min_category_rows: int,
+    workers: Workers,
+    groups: Hashes | None = None,
 ) -> tuple[Feature, ...]:
-    """Name only the categories that at least `min_category_rows` of the given rows have."""
+    """Name only the categories that at least `min_category_rows` of the given rows have.
+
+    A value that one group alone has could be a person's name, however many rows they have.
+    """
     in_blocks = workers.map(
         lambda block: [c.has_gaps(block) for c in columns], blocks(len(columns[0].values))
     )
     gaps = np.any(in_blocks, axis=0).tolist()
-    named = workers.map(lambda column: _common(column, rows, min_category_rows), columns)
+    named = workers.map(lambda column: _common(column, rows, min_category_rows, groups), columns)
     return tuple(Feature(c.name, c.kind, gaps[at], named[at]) for at, c in enumerate(columns))
 
 
-def _common(column: Column, rows: Ints, min_category_rows: int) -> tuple[Label, ...]:
+def _common(
+    column: Column, rows: Ints, min_category_rows: int, groups: Hashes | None
+) -> tuple[Label, ...]:
     named: dict[str, Label] = {}
     if column.kind == "category":
         counts = np.bincount(column.values[rows] + np.intp(1))[1:]
+        if groups is not None:
+            spread = pd.Series(groups[rows]).groupby(column.values[rows]).nunique()
+            counts[spread.index[(spread < 2) & (spread.index >= 0)]] = 0
         common = (column.categories[at] for at in np.flatnonzero(counts >= min_category_rows))
         named = {label_text(label): label for label in common}
     return tuple(sorted(named.values(), key=lambda label: (isinstance(label, str), label)))

@@ -106,7 +106,10 @@ class ArrowTable(Table):
 
     def column(self, position: int) -> Column:
         name = self.names[position]
-        return read_arrow(name, self._frame.get_column(name).to_arrow())
+        cells = self._frame.get_column(name)
+        # Arrow has no integers of 128 bits.
+        wide = cells.dtype in (nw.Int128, nw.UInt128)
+        return read_arrow(name, (cells.cast(nw.Float64) if wide else cells).to_arrow())
 
     def take(self, rows: slice) -> Any:
         return self._frame[rows].to_native()
@@ -187,7 +190,10 @@ def as_pandas(rows: Any) -> pd.DataFrame:
 
 def conformed(frame: pd.DataFrame, model: "nw.DataFrame[Any]") -> "nw.DataFrame[Any]":
     """A pandas frame in another frame's library, with that frame's dtypes."""
-    cells = pa.Table.from_pandas(frame, model[:0].to_arrow().schema, preserve_index=False)
+    try:
+        cells = pa.Table.from_pandas(frame, model[:0].to_arrow().schema, preserve_index=False)
+    except pa.ArrowException as error:
+        raise GlasstreeError(f"A value does not fit its column's type: {error}") from error
     return nw.from_arrow(cells, backend=model.implementation)
 
 

@@ -1,5 +1,6 @@
 """A table too large for memory, as parts that are read one at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -98,12 +99,14 @@ def open_parquet(path: Path) -> ParquetTable:
     with _naming(path):
         path.stat()
         whole = dataset.dataset(path, format="parquet", partitioning="hive")
-    files = sorted(whole.get_fragments(), key=lambda file: file.path)
+    files = sorted(whole.get_fragments(), key=lambda file: _in_natural_order(file.path))
     schemas = [whole.schema]
     for file in files:
         with _naming(file.path):
             # A missing column would otherwise be read as gaps.
-            if differing := set(file.physical_schema.names) ^ set(files[0].physical_schema.names):
+            if differing := set(_names(file.physical_schema)) ^ set(
+                _names(files[0].physical_schema)
+            ):
                 raise GlasstreeError(
                     f"{file.path} and {files[0].path} differ in columns {differing}."
                 )
@@ -111,8 +114,7 @@ def open_parquet(path: Path) -> ParquetTable:
                 pa.unify_schemas([*schemas, file.physical_schema], promote_options="permissive")
             ]
     schema = schemas[0]
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    names = [name for name in schema.names if name not in index]
+    names = [name for name in _names(schema) if not name.startswith("__index_level_")]
     check_width(len(names))
     batch_rows = max(_PART_CELLS // max(len(names), 16), 1)
     parts, n_rows = [], 0
@@ -131,6 +133,16 @@ def open_parquet(path: Path) -> ParquetTable:
     return ParquetTable(
         names, n_rows, parts, lambda table: as_table(as_pandas(table.take(slice(None))))
     )
+
+
+def _names(schema: pa.Schema) -> list[str]:
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    return [name for name in schema.names if name not in index]
+
+
+def _in_natural_order(path: str) -> list[int | str]:
+    """Part 2 comes before part 10, as it was written."""
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(re.split(r"(\d+)", path))]
 
 
 @contextmanager

@@ -6,9 +6,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -17,7 +19,8 @@ from glasstree.errors import GlasstreeError, listing
 from glasstree.table.frames import check_width
 from glasstree.table.spellings import is_number
 
-_SEPARATORS = ",;\t|"
+# Of two that fit alike, the first wins: commas are the likeliest to be part of the text.
+_SEPARATORS = "\t;,|"
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _UNIT = re.compile(r"(?!na|n/a|null|none)[\[(]?([^\W\d]|[-%°$€£])[^\d]{0,11}", re.IGNORECASE)
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 200, 4_000_000
@@ -25,10 +28,11 @@ _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 200, 4_000_000
 
 @dataclass(frozen=True)
 class Sheet:
-    """Columns of trimmed text, with null for an empty cell."""
+    """Columns of trimmed text, with null for an empty cell. `plain` ones use a decimal point."""
 
     columns: dict[str, pa.Array]
     separator: str | None
+    plain: frozenset[str] = frozenset()
 
 
 def read_delimited(text: str) -> Sheet:
@@ -37,7 +41,11 @@ def read_delimited(text: str) -> Sheet:
     sample = text[:_SAMPLED_CHARACTERS]
     if "\0" in sample:
         raise GlasstreeError("it is not text in that encoding. Name another with --encoding.")
-    separator = hint[1] if hint else max(_SEPARATORS, key=lambda mark: _evenness(sample, mark))
+    separator = (
+        hint[1]
+        if hint
+        else max(_SEPARATORS, key=lambda mark: _evenness(sample, mark) or mark == ",")
+    )
     rows = _sample_rows(sample, separator)
     header = find_header([cells for cells, _ in rows])
     names, line = rows[header]
@@ -57,7 +65,14 @@ def find_header(rows: list[list[str]]) -> int:
     for at, row in enumerate(rows):
         # A saved index leaves the first name empty.
         index_saved = len(row) == 2 and not row[0] and filled[at] == 1
-        if filled[at] >= enough or index_saved:
+        below = next((later for later in range(at + 1, len(rows)) if filled[later]), at)
+        # A note such as "Exported, 2024-01-05" has a fuller row of words under it.
+        outdone = (
+            bool(row and row[0])
+            and filled[below] > filled[at]
+            and not is_number(pa.array(rows[below], pa.string())).true_count
+        )
+        if (filled[at] >= enough and not outdone) or index_saved:
             return at
     raise AssertionError("the fullest row is always full enough")
 
@@ -65,7 +80,7 @@ def find_header(rows: list[list[str]]) -> int:
 def tidy(names: list[str], cells: list[pa.Array], separator: str | None) -> Sheet:
     """Drop what is layout and not data: padding, blanks, repeated headers, units and a total."""
     names = [name.strip() for name in names]
-    cells = [pc.utf8_trim_whitespace(column) for column in cells]
+    cells = [_trimmed(column) for column in cells]
     repeats = reduce(pc.and_, map(pc.equal, cells, names))
     blank = reduce(pc.and_, (pc.equal(column, "") for column in cells))
     kept = pc.invert(pc.or_(repeats, blank))
@@ -76,6 +91,7 @@ def tidy(names: list[str], cells: list[pa.Array], separator: str | None) -> Shee
     ]
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise GlasstreeError(f"its header has duplicate column names: {listing(twice)}.")
+    _require_header(names, cells)
     columns = {}
     for at, (name, column) in enumerate(zip(names, cells, strict=True)):
         column = pc.if_else(pc.equal(column, ""), None, column)
@@ -84,12 +100,38 @@ def tidy(names: list[str], cells: list[pa.Array], separator: str | None) -> Shee
     return Sheet(columns, separator)
 
 
+def _trimmed(column: pa.Array) -> pa.Array:
+    # The parser takes a quote after a space for part of the text.
+    if pc.starts_with(column, ' "').true_count:
+        column = pc.replace_substring_regex(column, r'^ "(.*)" *$', r"\1")
+    return pc.utf8_trim_whitespace(column)
+
+
+def _require_header(names: list[str], cells: list[pa.Array]) -> None:
+    """Numbers above every column of numbers are a row of data, unless they count up evenly."""
+    numeric = [
+        name for name, column in zip(names, cells, strict=True) if is_number(column[:20]).true_count
+    ]
+    if numeric and not is_number(pa.array(numeric)).false_count:
+        steps = {int(b) - int(a) for a, b in pairwise(numeric) if a.isdecimal() and b.isdecimal()}
+        counted = all(map(str.isdecimal, numeric)) and (
+            steps <= {1} or (len(numeric) > 2 and min(steps) > 0)
+        )
+        if not counted:
+            raise GlasstreeError("its first row holds data. Add a header of column names.")
+
+
 def _has_total_row(cells: list[pa.Array]) -> bool:
-    """The last row starts with a word such as Total, which its column holds nowhere else."""
+    """The last row starts with a word such as Total, and some figure in it is a sum."""
     for column in cells:
         if len(column) > 2 and (last := column[-1].as_py()):
-            return bool(_TOTAL.fullmatch(last)) and pc.equal(column, last).true_count == 1
+            return bool(_TOTAL.fullmatch(last)) and any(map(_ends_in_sum, cells))
     return False
+
+
+def _ends_in_sum(column: pa.Array) -> bool:
+    *above, last = pd.to_numeric(column.to_pandas(), errors="coerce")
+    return bool(last and np.isclose(np.nansum(above), last, rtol=1e-4))
 
 
 def _has_units_row(cells: list[pa.Array]) -> bool:
@@ -110,14 +152,14 @@ def _sample_rows(sample: str, separator: str) -> list[tuple[list[str], int]]:
         raise GlasstreeError(f"line {reader.line_num} cannot be read: {error}.") from error
 
 
-def _evenness(sample: str, separator: str) -> tuple[int, int]:
-    """How many rows the separator cuts into the same number of cells, and that number."""
+def _evenness(sample: str, separator: str) -> int:
+    """How many rows the separator cuts into the same number of cells."""
     try:
         widths = Counter(len(cells) for cells, _ in _sample_rows(sample, separator) if cells)
     except GlasstreeError:
-        return 0, 0
+        return 0
     width, rows = widths.most_common(1)[0] if widths else (1, 0)
-    return (rows, width) if width > 1 else (0, 0)
+    return rows if width > 1 else 0
 
 
 def _parse(body: str, separator: str, width: int, lines_above: int) -> list[pa.Array]:
@@ -151,4 +193,13 @@ def _parse(body: str, separator: str, width: int, lines_above: int) -> list[pa.A
             f"line {line:,} has {row.actual_columns} cells, and the header has {width}: "
             f"{row.text[:60]!r}"
         ) from error
-    return [column.combine_chunks() for column in table.columns]
+    columns = [column.combine_chunks() for column in table.columns]
+    for column in columns if '"' in body and width > 1 else []:
+        for cell in column.filter(pc.match_substring(column, "\n"))[:1000].to_pylist():
+            lines = cell.splitlines()[1:]
+            whole = sum(line.count(separator) == width - 1 for line in lines)
+            if whole >= max(len(lines) - 1, 2 if width < 4 else 1):
+                raise GlasstreeError(
+                    f"a quote is not closed, and swallows the rows after {cell[:30]!r}."
+                )
+    return columns

@@ -44,7 +44,7 @@ def decimal_mark(columns: dict[str, pa.Array], separator: str | None) -> str:
         for part in (marked[:1000], marked[1000:]):
             for mark, other in (".,", ",."):
                 if pc.match_substring_regex(part, _NUMBER[other]).false_count:
-                    return mark
+                    return _unless_contradicted(mark, columns, separator)
         if len(marked) and (separator == ";" or "," in marked[0].as_py()):
             doubtful = doubtful or (name, marked[0].as_py())
     if doubtful:
@@ -53,6 +53,18 @@ def decimal_mark(columns: dict[str, pa.Array], separator: str | None) -> str:
             "fraction. Name the decimal mark with --decimal."
         )
     return "."
+
+
+def _unless_contradicted(mark: str, columns: dict[str, pa.Array], separator: str | None) -> str:
+    """Between commas, one column such as "1,2" must not turn another's 1.250 into 1250."""
+    if mark == "," == separator:
+        for name, column in columns.items():
+            if pc.match_substring_regex(column, r"^[^,.]*\.[^,.]*$").true_count:
+                raise GlasstreeError(
+                    f"column {name!r} has points, and another has decimal commas. Name the decimal "
+                    "mark with --decimal, and keep any column that is no number with --text."
+                )
+    return mark
 
 
 def read_numbers(name: str, column: pa.Array, decimal: str) -> pa.Array:

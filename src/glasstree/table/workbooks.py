@@ -1,5 +1,6 @@
 """A spreadsheet's cells as text, so that they are typed by the same rules as a CSV file's."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -24,7 +25,16 @@ def read_workbook(path: Path, wanted: str | int | None) -> Sheet:
     names, body = rows[header], rows[header + 1 :]
     check_width(len(names))
     columns = [pa.array([row[at] for row in body], pa.large_string()) for at in range(len(names))]
-    return tidy(names, columns, separator=None)
+    # A cell that the workbook holds as a number has no decimal mark to guess.
+    plain = {
+        name.strip()
+        for at, name in enumerate(names)
+        if not any(
+            isinstance(row[at], str) and str(row[at]).strip()[-1:].isdigit()
+            for row in cells[header + 1 :]
+        )
+    }
+    return replace(tidy(names, columns, separator=None), plain=frozenset(plain))
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> str:

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 AGREE = "agree"
 
 
+def is_comparison(classes: tuple[object, ...]) -> bool:
+    return all(label == AGREE or str(label).startswith("A: ") for label in classes)
+
+
 @dataclass(frozen=True)
 class Segment:
     """Of its `scored` rows, `wrong` go wrong, which is this `share` of all that do.

@@ -65,8 +65,10 @@ class Reliance:
     @property
     def stand_in_above(self) -> Floats:
         """Beyond this share of importance, the rules lean on a feature far more than the model."""
-        share = self.change / (self.change.sum() or 1)
-        return np.where(share > 0, np.maximum(20 * share, 0.1), -1)
+        changed = np.array(self.changed, np.float64)
+        # Three changes could go unseen by chance, so a small importance proves nothing.
+        unseen = min(15 / (changed.sum() or 1), 0.5)
+        return np.where(changed > 0, np.maximum(20 * changed / (changed.sum() or 1), 0.1), unseen)
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,8 @@ def spoken_text(feature: Feature, condition: Condition) -> str:
     if isinstance(condition, Choice):
         negated, names = _listed(feature, condition)
         if len(names) > 1:
-            values = f"{'none' if negated else 'one'} of {', '.join(names)}"
+            listed = f"{', '.join(names[:-1])} {'nor' if negated else 'or'} {names[-1]}"
+            values = f"neither {listed}" if negated else listed
     else:
         dated = feature.kind in ("date", "utc_date")
         above, up_to = ("after", "no later than") if dated else ("above", "at most")
@@ -140,6 +141,6 @@ def _listed(feature: Feature, choice: Choice) -> tuple[bool, list[str]]:
     inside = [at for at in range(feature.other) if at in choice.codes]
     outside = [at for at in range(feature.other) if at not in choice.codes]
     takes_other = feature.other in choice.codes
-    negated = takes_other and len(outside) <= len(inside) + 1
+    negated = takes_other and len(outside) <= max(len(inside) + 1, 4)
     names = [category_text(feature.categories[at]) for at in (outside if negated else inside)]
     return negated, [*names, OTHER] if takes_other and not negated else names

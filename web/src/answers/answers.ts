@@ -35,6 +35,7 @@ function rules(state: State): HTMLElement {
   const rows = state.cut.value.rules.map((id) => {
     const spread = tree.nodes[id].interval;
     return [
+      `${id}`,
       html("p", { class: "sentence" }, ...sentence(tree, id)),
       pill(tree, tree.nodes[id].says),
       count(tree.rows[id]),
@@ -42,8 +43,12 @@ function rules(state: State): HTMLElement {
       state.verdict(id),
     ];
   });
-  const lead =
+  const lead = "Fidelity is how often the model really gives a rule's answer. " +
     `A rule is reliable if its whole 95% interval reaches ${percent(state.level.value)}, ` +
     "and weak if all of it falls short.";
-  return section("Rules", lead, report(["Rule", "Says", "Rows", "Fidelity", "Verdict"], rows));
+  return section(
+    "Rules",
+    lead,
+    report(["No.", "Rule", "Says", "Rows", "Fidelity", "Verdict"], rows),
+  );
 }

@@ -7,31 +7,27 @@ import { note, report, section } from "./report.ts";
 export function changes({ summary }: State): HTMLElement | null {
   if (!summary.changes) return null;
   const { name, rows, kinds, rules } = summary.changes;
+  const places = rules.map(({ rule, says, rows, scored, fidelity, spread }) => [
+    rule,
+    says,
+    count(rows),
+    [
+      percent(fidelity),
+      html("small", {}, spread && ` ${interval(spread)}, ${count(scored, "held-out row")}`),
+    ],
+  ]);
   return section(
     "Changes: where two models disagree",
     `This compares ${name}, on ${count(rows, "row")}.`,
-    report(
-      ["Answers", "Rows", "Share of rows", "Share of these that the rules below describe"],
-      kinds.map((
-        kind,
-      ) => [
-        kind.name,
-        count(kind.rows),
-        percent(kind.rows / rows, 1),
-        percent(kind.fidelity ?? NaN),
-      ]),
-    ),
-    html("h3", {}, "Where they mostly disagree"),
-    rules.length
+    kinds.length
       ? report(
-        ["Where", "Answers", "Rows", "How often"],
-        rules.map(({ rule, says, rows, fidelity, spread }) => [
-          rule,
-          says,
-          count(rows),
-          percent(fidelity ?? NaN) + (spread ? ` (${interval(spread)})` : ""),
-        ]),
+        ["Answers", "Rows", "Share of rows"],
+        kinds.map((kind) => [kind.name, count(kind.rows), percent(kind.rows / rows, 1)]),
       )
-      : note("No rule describes a place where they mostly disagree."),
+      : note("They agree on every row."),
+    html("h3", {}, "Where they disagree most often"),
+    rules.length
+      ? report(["Where", "Answers", "Rows", "How often"], places)
+      : note("No dependable pattern was found: the changes are scattered, or too few to tell."),
   );
 }

@@ -1,6 +1,6 @@
 // What the rules use, beside what the model itself responds to.
 import { html } from "../dom.ts";
-import { count, percent, portion } from "../format.ts";
+import { count, interval, percent, portion } from "../format.ts";
 import { meter } from "../marks.ts";
 import type { FeatureUse } from "../model/cut.ts";
 import type { State } from "../model/state.ts";
@@ -25,7 +25,11 @@ export function features(state: State): HTMLElement {
     const change = column.changed! / shuffledRows;
     return [
       ...own,
-      [`${percent(change, 1)} of rows`, meter(change)],
+      [
+        `${percent(change, 1)} of rows `,
+        html("small", {}, interval(wilson(change, shuffledRows), 1)),
+        meter(change),
+      ],
       reading(column, use, shuffledRows),
     ];
   });
@@ -57,7 +61,7 @@ function reading(column: Column, use: FeatureUse | undefined, rows: number) {
   if (isStandIn(column, use)) {
     return flagged("A stand-in: the rules use it, and the model hardly does");
   }
-  if (use) return "Both use it";
-  if (column.changed) return flagged("The model uses it, though no rule here does");
+  if (use) return column.changed ? "Both use it" : "The rules use it a little; no effect was seen";
+  if (column.changed) return html("b", {}, "The model uses it, though no rule here does");
   return `No effect seen (at most ${percent(wilson(0, rows)[1], 1)} of rows)`;
 }

@@ -6,7 +6,7 @@ import type { State } from "../model/state.ts";
 import type { Segment } from "../summary.ts";
 import { note, report, section } from "./report.ts";
 
-const WORST_RULES = 40;
+const WORST_RULES = 12;
 const NO_ROWS = "This page was made without the table's rows, so none could be searched for.";
 
 export function blindSpots(state: State): HTMLElement {
@@ -25,7 +25,7 @@ export function blindSpots(state: State): HTMLElement {
     !findings
       ? note(NO_ROWS)
       : !findings.blindSpots.length
-      ? note("None found: the disagreement is small, or spread evenly.")
+      ? note("None found. The misses may be few or spread evenly, or the rows too few to tell.")
       : report(
         [...titles, "Would more rules cure it?"],
         findings.blindSpots.map((spot) => [...cells(state, spot, "the rules say"), cure(spot)]),
@@ -54,13 +54,13 @@ export function modelErrors(state: State): HTMLElement {
     !errors
       ? note(NO_ROWS)
       : !errors.length
-      ? note("No segment stands out: the errors are few, or spread evenly.")
+      ? note("None found. The errors may be few or spread evenly, or the rows too few to tell.")
       : report(titles, errors.map((segment) => cells(state, segment, "the truth is"))),
     html("h3", {}, "The model's accuracy within each rule, most errors first"),
     report(
       ["Rule", "Says", "Rows", "Model's accuracy"],
       rules.map((id) => [
-        tree.text(id),
+        `${id}. ${tree.text(id)}`,
         pill(tree, tree.nodes[id].says),
         count(tree.rows[id]),
         [percent(accuracy(id)), meter(accuracy(id))],

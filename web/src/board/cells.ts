@@ -19,7 +19,7 @@ export function rowsCell(tree: Tree, id: number): HTMLElement {
 
 export function fidelityCell(tree: Tree, id: number): HTMLElement {
   const { interval: spread, scored } = tree.nodes[id], fidelity = tree.fidelity(id);
-  const aside = spread ? interval(spread) : scored ? "" : "untested";
+  const aside = spread ? interval(spread) : "";
   return html(
     "div",
     { role: "gridcell" },

@@ -69,7 +69,12 @@ export function layOut(state: State, widths: number[], room: number): Layout {
   const treeWidth = treeless ? 12 : leafX + LEAF_ROOM - LARGEST_RADIUS + (alone ? 300 : 0);
 
   const saysWidth = largest(state.summary.classes.map(({ name }) => textWidth(name))) * 1.1 + 42;
-  const leadWidths = [Math.ceil(clamp(saysWidth, 64, 170)), ROWS_WIDTH, FIDELITY_WIDTH];
+  const leadWidths = [
+    Math.max(Math.ceil(textWidth(`${tree.nodes.length}`)) + 12, 32),
+    Math.ceil(clamp(saysWidth, 64, 170)),
+    ROWS_WIDTH,
+    FIDELITY_WIDTH,
+  ];
   let used = sum(leadWidths);
   const columns = (reading === "ranges" ? cut.features : []).map(({ feature }) => {
     used += widths[feature];
@@ -107,5 +112,5 @@ function sentenceHeight(tree: Tree, rules: number[], width: number): number {
     textWidth(tree.answer(id)) + 50
   );
   // Sentences are set at 13 pixels, and lose some room at each line's end.
-  return clamp(Math.ceil(largest(lengths) * 1.2 / (width - 24)), 2, 7) * 17 + 12;
+  return clamp(Math.ceil(largest(lengths) * 1.15 / (width - 24)), 2, 7) * 17 + 12;
 }

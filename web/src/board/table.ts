@@ -12,7 +12,7 @@ import type { Layout } from "./layout.ts";
 
 export function table(state: State) {
   const { tree, summary } = state;
-  const titles = ["Says", "Rows", summary.heldout ? "Held-out fidelity" : "Fitted fidelity"];
+  const titles = ["No.", "Says", "Rows", summary.heldout ? "Held-out fidelity" : "Fitted fidelity"];
   const columnOf = new Map(summary.columns.map((column) => [column.feature, column]));
   const lead = html("div", { class: "lead" }, ...titles.map((title) => head({}, title)));
   const featureHeads = html("div");
@@ -40,7 +40,7 @@ export function table(state: State) {
     );
     const placed = (cell: Element, feature: number) => {
       const { left, width, at } = columns.get(feature)!;
-      return set(cell, { style: `left:${left}px;width:${width}px`, "aria-colindex": at + 4 });
+      return set(cell, { style: `left:${left}px;width:${width}px`, "aria-colindex": at + 5 });
     };
 
     const inView = layout.columns.filter((at) => at.left + at.width >= left && at.left <= right);
@@ -64,7 +64,7 @@ export function table(state: State) {
       row.style.translate = `0 ${at * rowHeight}px`;
       set(row, { tabindex: id === tabStop ? 0 : -1, "aria-rowindex": at + 2, "data-odd": at % 2 });
       const verdict = state.verdict(id), shownVerdict = row.querySelector(".verdict")!;
-      if (shownVerdict.textContent !== verdict && tree.nodes[id].interval) {
+      if (shownVerdict.textContent !== verdict && summary.heldout) {
         fill(set(shownVerdict, { class: `verdict ${verdict}` }), verdict);
       }
       if (drawnAs.get(row) !== reading) fill(row, row.firstChild, ...cells(state, id, reading));
@@ -121,6 +121,7 @@ function rule({ tree }: State, id: number): HTMLElement {
     html(
       "div",
       { class: "lead" },
+      html("div", { class: "number", role: "gridcell" }, `${id}`),
       html("div", { class: "says", role: "gridcell" }, pill(tree, says)),
       rowsCell(tree, id),
       fidelityCell(tree, id),

@@ -37,7 +37,7 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
       { class: "top" },
       pill(tree, says),
       html("b", {}, rows),
-      html("small", {}, `node ${id}`),
+      html("small", {}, `No. ${id}`),
     ),
     html("ul", {}, ...clauses, !clauses.length && html("li", {}, "All rows")),
     html("p", {}, trust(state, id)),

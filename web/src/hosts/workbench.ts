@@ -62,7 +62,8 @@ async function explain(saved?: URLSearchParams): Promise<void> {
       if (awaited !== job) return;
       if (status.state !== "running") {
         if (status.summary) present(view.show(status.summary), await job, choice, saved);
-        return void fill(message, status.messages.join(" "));
+        const said = status.messages.join(" ");
+        return void fill(message, status.summary && said ? html("span", {}, said) : said);
       }
       showProgress(status.progress);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -2,7 +2,7 @@
 import { type Feature, inRuns } from "../summary.ts";
 import type { Tree } from "./tree.ts";
 
-const GAPS = /^(|na|n\/a|nan|nat|null|none|\?)$/i;
+const GAPS = /^(|na|n\/a|nan|nat|null|none|missing|\?)$/i;
 const NUMBER = /^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$/i;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)? ?(Z|UTC|[+-]\d\d:\d\d)?$/;
 const DURATION = /^(-?\d+) days?,?(?: \+?(\d+):(\d\d):(\d\d(?:\.\d+)?))?$/;
@@ -41,12 +41,13 @@ export function readValue(feature: Feature, text: string): number | null {
   return Number.isNaN(minute) ? null : minute * 1000 + Math.round(+seconds.slice(1) * 1e6);
 }
 
-/** The rule of a row that has a value for each feature that the cut uses. */
+/** The rule of a row, or the first node that asks for a value that the row lacks. */
 export function route(tree: Tree, opened: ReadonlySet<number>, row: Map<number, number>): number {
   let id = 0;
   while (opened.has(id)) {
     const { feature, left, atMost, gapsLeft, right } = tree.nodes[id].split!;
-    const value = row.get(feature)!;
+    const value = row.get(feature);
+    if (value === undefined) break;
     const goesLeft = left
       ? inRuns(left, value)
       : Number.isNaN(value)

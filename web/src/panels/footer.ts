@@ -15,7 +15,7 @@ export function footer(state: State, withCaption: boolean): HTMLElement {
     fill(
       chosen,
       html("p", { class: "sentence" }, ...sentence(tree, id)),
-      html("p", {}, `Node ${id} · ${count(tree.rows[id], "row")}. ${trust(state, id)}`),
+      html("p", {}, `No. ${id} · ${count(tree.rows[id], "row")}. ${trust(state, id)}`),
       button({ class: "plain" }, () => state.selected.value = null, "Close"),
     );
   });

@@ -21,7 +21,7 @@ export function lookupDialog(state: State): HTMLDialogElement {
     const { name, kind, categories } = summary.features[at];
     const input = html("input", {
       list: `values-${at}`,
-      placeholder: "missing",
+      placeholder: HINTS[kind].split(" such")[0],
       title: HINTS[kind],
     });
     const values = categories ?? (kind === "boolean" ? ["true", "false"] : []);
@@ -41,15 +41,31 @@ export function lookupDialog(state: State): HTMLDialogElement {
       if (value === null) {
         return void fill(result, `${feature.name} must be ${HINTS[feature.kind]}.`);
       }
-      row.set(at, value);
+      if (input.value) row.set(at, value);
     }
     const id = route(tree, state.opened.value, row), path = tree.path(id);
     const steps = path.slice(0, -1).map((above, at) => {
       const { question, feature } = tree.nodes[above].split!;
-      const typed = inputs.get(feature)!.value.trim() || "missing";
+      const unknown = row.get(feature) === summary.features[feature].categories?.length;
+      const typed = inputs.get(feature)!.value.trim();
       const answer = html("b", {}, path[at + 1] === above + 1 ? "yes" : "no");
-      return html("li", {}, `${question}? `, answer, html("small", {}, ` (${typed})`));
+      return html(
+        "li",
+        {},
+        `${question}? `,
+        answer,
+        html("small", {}, ` (${typed}) `),
+        unknown && html("span", { class: "flag" }, "Not a known value: check its spelling."),
+      );
     });
+    if (state.opened.value.has(id)) {
+      const { name } = summary.features[tree.nodes[id].split!.feature];
+      return void fill(
+        result,
+        html("ol", {}, ...steps),
+        `Next, fill in ${name}, or type “missing”.`,
+      );
+    }
     const show = () => {
       batch(() => {
         state.showAll();
@@ -74,7 +90,7 @@ export function lookupDialog(state: State): HTMLDialogElement {
       for (const [at, input] of inputs) {
         const { name } = summary.features[at];
         if (!cells.has(name)) throw new Error(`The pasted row has no column “${name}”.`);
-        input.value = cells.get(name)!;
+        input.value = cells.get(name) || "missing";
       }
       follow();
     } catch (error) {
@@ -82,6 +98,7 @@ export function lookupDialog(state: State): HTMLDialogElement {
     }
   });
   const element = dialog("Look up a row", pasted, fields, result);
+  follow();
   return element;
 }
 

@@ -1,6 +1,6 @@
 // Panel D: the cut's fidelity and size, in words and as bars.
 import { effect } from "@preact/signals-core";
-import { fill, html, set } from "../dom.ts";
+import { fill, html, set, sum } from "../dom.ts";
 import { count, interval, percent, portion } from "../format.ts";
 import { meter, scoredRows } from "../marks.ts";
 import type { State } from "../model/state.ts";
@@ -19,7 +19,15 @@ export function headline(state: State): HTMLElement {
       `always answering “${classes[baseline.answer].name}” would match ` +
       percent(baseline.fidelity, 1),
     ];
-    fill(context, facts.join(" · "));
+    const reliable = cut.rules.filter((id) => state.verdict(id) === "reliable");
+    const covered = portion(sum(reliable.map((id) => tree.rows[id])) / tree.rows[0]);
+    const verdict = cut.rules.length > 1 && cut.fidelity <= baseline.fidelity
+      ? html("span", { class: "flag" }, "These rules do no better than that one answer.")
+      : heldout &&
+        (reliable.length
+          ? `${count(reliable.length)} reliable, covering ${covered} of the rows`
+          : `No rule is shown to be reliable at ${percent(state.level.value)}`);
+    fill(context, facts.join(" · "), html("br"), verdict);
   });
   return html("div", { class: "headline" }, title, context);
 }

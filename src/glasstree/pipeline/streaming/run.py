@@ -65,7 +65,8 @@ def run_streamed(job: Job, workers: Workers) -> tuple[Surrogate, Cut, Evidence]:
             # The sample is the whole table, so nothing is left to weigh or to stream.
             every = np.repeat(np.arange(len(sample.marks)), sample.marks["copies"])
             job, answers = _on_sample(job, passes, box, sample, every)
-            return run(job, workers, answers)
+            surrogate, cut, evidence = run(job, workers, answers)
+            return surrogate, cut, replace(evidence, streamed=True)
 
         marks, common = _weighed(sample, passes, job)
         job, answers = _on_sample(job, passes, box, sample, marks.index.to_numpy())
@@ -76,7 +77,11 @@ def run_streamed(job: Job, workers: Workers) -> tuple[Surrogate, Cut, Evidence]:
             "histograms and blind spots. Rows and fidelity count every row."
         )
         found = replace(found, notices=[*found.notices, drawn, *notices])
-        return describe_run(job, found, counts, sample.fingerprint), found.cut, found.evidence
+        return (
+            describe_run(job, found, counts, sample.fingerprint),
+            found.cut,
+            replace(found.evidence, streamed=True),
+        )
 
 
 def _on_sample(
@@ -112,7 +117,9 @@ def _weighed(sample: Sample, passes: Passes, job: Job) -> tuple[pd.DataFrame, Ha
     in_common = marks["hash"].isin(common)
     blocks = marks[in_common].drop_duplicates(["hash", "label"])
     exact = [copies[pair] for pair in zip(blocks["hash"].tolist(), blocks["label"], strict=True)]
-    blocks = blocks.assign(copies=exact, weight=exact, common=True)
+    blocks = blocks.assign(
+        copies=np.array(exact, np.int64), weight=np.array(exact, float), common=True
+    )
 
     others = marks[marks["lowest"] & ~in_common]
     remaining = pd.Series(sample.totals).sub(blocks.groupby("label")["copies"].sum(), fill_value=0)
@@ -147,7 +154,7 @@ def _fit_sample(
     seen = np.repeat(
         fitted, marks["copies"].to_numpy()[fitted].clip(max=settings.min_category_rows)
     )
-    features, read, notices = read_for_rules(job, table, columns, seen, workers)
+    features, read, notices = read_for_rules(job, box, table, columns, seen, unit, workers)
     step = max(weight.sum() / SAMPLE_ROWS, (marks["weight"] / marks["copies"]).max())
     fair = np.repeat(
         np.arange(len(marks)), np.diff((np.cumsum(weight) / step).astype(int), prepend=0)
