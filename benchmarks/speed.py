@@ -17,10 +17,10 @@ FIRST_RUN = "from benchmarks.measuring import warm_up; warm_up()"
 MILLION = f"{FIRST_RUN}; from benchmarks.cases import *; X, y = large_table(10**6)"
 
 
-def supertree_page(X: pd.DataFrame, said: object, path: Path, depth: int = 5) -> None:
+def supertree_page(X: pd.DataFrame, said: object, path: Path) -> None:
     classes, labels = pd.factorize(said)[::-1]
     tree = DecisionTreeClassifier(max_leaf_nodes=256, random_state=0).fit(X, labels)
-    SuperTree(tree, X, labels, list(X), list(classes)).save_html(str(path), start_depth=depth)
+    SuperTree(tree, X, labels, list(X), list(classes)).save_html(str(path))
 
 
 def run(data: Path) -> None:

@@ -87,8 +87,7 @@ def run(data: Path) -> None:
             for name, ex in pages.items():
                 ex.to_html(path)
                 yield [name, *measure(browser, path, 300)]
-            for name, depth in {"five levels open": 5, "all open": 99}.items():
-                supertree_page(X, model.predict(X), path, depth)
-                yield [f"supertree, HELOC, 256 leaves, {name}", *measure(browser, path, 1_500)]
+            supertree_page(X, model.predict(X), path)
+            yield ["supertree, HELOC, 256 leaves", *measure(browser, path, 1_500)]
 
         table(["Page", "KB", "First paint (ms)", "Fold: median (worst)", "Slider step"], rows())

@@ -38,9 +38,16 @@ export function button(attributes: Attributes, press: () => void, ...children: C
 /** Keeps one child of `parent` for each key, in order. Children that stay keep focus and motion. */
 export function keyed<E extends Element>(parent: Element, create: (key: number) => E) {
   let shown = new Map<number, E>();
+  // Children that left lately are kept, because a fold is so often undone.
+  const spare = new Map<number, E>();
   return (keys: number[]): Map<number, E> => {
-    const next = new Map(keys.map((key) => [key, shown.get(key) ?? create(key)]));
-    for (const [key, element] of shown) if (!next.has(key)) element.remove();
+    const next = new Map(keys.map((key) => [key, shown.get(key) ?? spare.get(key) ?? create(key)]));
+    if (spare.size > 400) spare.clear();
+    for (const [key, element] of shown) {
+      if (next.has(key)) continue;
+      element.remove();
+      spare.set(key, element);
+    }
     let cursor = parent.firstElementChild;
     for (const element of next.values()) {
       if (element === cursor) cursor = cursor.nextElementSibling;

@@ -50,8 +50,13 @@ class Problem:
         return branch(draft, splitting=appraisal.held > 0)
 
 
-def improved(draft: Draft, problem: Problem, breadth: int, workers: Workers) -> Draft:
-    """Choose the draft's first split among `breadth` others, then do the same on either side."""
+def improved(
+    draft: Draft, problem: Problem, breadth: int, workers: Workers, alone: float = 0
+) -> Draft:
+    """Choose the draft's first split among `breadth` others, then do the same on either side.
+
+    `alone` is how much the misses of the first split by itself count against it.
+    """
     per_rule, emphasis = problem.prices
     appraisal = problem.appraise(draft)
     if not problem.depth or appraisal.cost <= 2.001 * per_rule @ emphasis:
@@ -62,8 +67,11 @@ def improved(draft: Draft, problem: Problem, breadth: int, workers: Workers) -> 
         start = draft if plan is None else problem.grown(leaves, plan=plan)
         return problem.tuned(start, _TUNING_PASSES)
 
+    def cost(found: tuple[Draft, Appraisal]) -> float:
+        return found[1].cost + alone * float(found[1].missed[found[0].children[0]].sum())
+
     plans = candidates(draft, appraisal.held > 0, problem.data, problem.rows, breadth)
-    best, appraisal = min(workers.map(roll_out, [None, *plans]), key=lambda found: found[1].cost)
+    best, appraisal = min(workers.map(roll_out, [None, *plans]), key=cost)
     if appraisal.rules < 3:
         return best
     # Below this node, only the prices at which it is split matter.

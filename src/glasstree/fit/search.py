@@ -14,6 +14,8 @@ from glasstree.workers import Workers
 # Cut sizes, with how much each counts. Look-ahead serves the readable ones, and tuning all.
 _SIZES = {128: 1.0, 64: 1.0, 32: 1.0, 16: 1.0, 8: 1.0, 4: 0.5, 2: 0.25}
 READABLE_LEAVES = 32
+# A price lets a poor first split pass if the next one mends it. This keeps two rules useful too.
+_ALONE = 0.05
 _BREADTH, _DIGEST_ROWS = 6, 18_000
 _SCOUTING_LEAVES, _SEARCHED_ROWS = 256, 150_000
 # At this price any rule that gains a row is worth it, and of equals the smaller tree wins.
@@ -46,7 +48,7 @@ def _plan(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
     readable = np.array(list(sizes)) <= READABLE_LEAVES
     scaled = Prices(prices.per_rule[readable] * small.share, prices.emphasis[readable])
     top = Problem(small.data, small.data.every_row, scaled, depth)
-    plan = improved(top.grown(2 * READABLE_LEAVES, workers), top, _BREADTH, workers)
+    plan = improved(top.grown(2 * READABLE_LEAVES, workers), top, _BREADTH, workers, _ALONE)
     plan = small.restored(top.worth_its_price(plan, 0), data)
 
     whole = Problem(data, data.every_row, prices, depth)

@@ -31,6 +31,7 @@ class Appraisal(NamedTuple):
     cost: float  # over the prices: the missed weight of the best cut, plus its rules' price
     held: Floats  # each node's share of the emphasis: the prices at which it is split
     prediction: Ints
+    missed: Floats  # by each node, were it a leaf
 
     @property
     def rules(self) -> int:
@@ -63,7 +64,7 @@ def appraise(draft: Draft, totals: Ints, prices: Prices) -> Appraisal:
         if draft.column[node] >= 0:
             for child in draft.children[node]:
                 held[child] = min(held[child], held[node])
-    return Appraisal(cost, held, prediction)
+    return Appraisal(cost, held, prediction, missed)
 
 
 @kernel

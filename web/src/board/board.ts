@@ -12,7 +12,7 @@ import { table } from "./table.ts";
 import { tooltip } from "./tooltip.ts";
 
 const PAPER = { width: 700, height: 680 };
-const HEADS = 78, OVERSCAN = 200;
+const HEADS = 78, OVERSCAN = 90;
 // Up to this many rules all are drawn, so that the browser's own search finds them.
 const DRAWN_WHOLE = 64;
 
@@ -83,13 +83,16 @@ export function board(state: State): HTMLElement {
     };
     const printing = state.printing.value;
     const fit = Math.min(PAPER.height / now.height, PAPER.width / now.treeWidth, 1);
-    const style = `height:${now.height + (printing ? 0 : HEADS)}px;--fit:${fit}`;
+    const style = printing
+      ? `height:${now.height}px;zoom:${fit}`
+      : `height:${now.height + HEADS}px`;
     set(sheet, { style, "data-reading": now.reading });
     // A tree that would be too small to read on one sheet is left to the list of rules.
     element.hidden = printing ? fit < 0.5 : state.tab.value !== "rules";
     const beyond = now.columns.filter((at) => at.left + at.width - 8 > left + width.value).length;
     more.hidden = !beyond;
     more.textContent = `${count(beyond, "more feature")} →`;
+    sheet.classList.toggle("sideways", scrolled.value.left > 0);
     nothing.hidden = now.rules.length > 0;
     drawn.value = untracked(() => panels.flatMap(({ draw }) => draw(frame)));
     map.draw(now, top, seen);
@@ -113,7 +116,7 @@ export function board(state: State): HTMLElement {
   // A node that was just folded or opened stays in sight, however much appears or goes above it.
   scroller.addEventListener("click", (event) => {
     const node = (event.target as Element).closest<HTMLElement>("[data-node]")?.dataset.node;
-    if (node) reveal(cursor.value = Number(node));
+    if (node) requestAnimationFrame(() => reveal(cursor.value = Number(node)));
   });
   effect(() => {
     const id = state.selected.value;

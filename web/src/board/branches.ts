@@ -65,8 +65,9 @@ export function branches(state: State) {
     for (const [id, shown] of nodes) {
       const { x, y } = places.get(id)!, opened = state.opened.peek().has(id);
       const room = layout.leafX - LARGEST_RADIUS - x - radius(tree, id) - 6;
+      shown.style.translate = `${x}px ${y}px`;
+      if (opened) shown.querySelector<HTMLElement>(".question")!.style.maxWidth = `${room}px`;
       set(shown, {
-        style: `translate:${x}px ${y}px;--radius:${radius(tree, id)}px;--room:${room}px`,
         tabindex: id === tabStop ? 0 : -1,
         "data-leaf": !opened,
         "aria-expanded": tree.nodes[id].split ? opened : null,
@@ -110,6 +111,7 @@ function node(tree: Tree, id: number): HTMLElement {
     {
       type: "button",
       class: "node",
+      style: `--radius:${size}px`,
       "data-testid": "node",
       "data-node": id,
       "aria-label": `${rule}: says ${tree.answer(id)}, ${figures}`,

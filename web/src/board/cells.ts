@@ -1,5 +1,5 @@
 // What one cell of the rule table draws.
-import { clamp, html, largest, sum, svg } from "../dom.ts";
+import { clamp, html, largest, sum } from "../dom.ts";
 import { count, interval, percent, portion } from "../format.ts";
 import { slices } from "../marks.ts";
 import type { Tree } from "../model/tree.ts";
@@ -36,7 +36,7 @@ export function fidelityCell(tree: Tree, id: number): HTMLElement {
       "span",
       { class: "whisker" },
       spread && html("i", { style: stretch(...spread) }),
-      scored > 0 && html("b", { style: `left:${100 * fidelity}%` }),
+      scored > 0 && html("b", { style: `margin-left:calc(${100 * fidelity}% - 3.5px)` }),
     ),
   );
 }
@@ -50,32 +50,40 @@ export function conditionCell(at: number, feature: Feature, condition: Condition
   );
 }
 
+/** By margins, because every positioned box is a layer that the browser must paint apart. */
 function stretch(from: number, to: number): string {
-  return `left:${100 * from}%;width:${100 * (to - from)}%`;
+  return `margin-left:${100 * from}%;width:${100 * (to - from)}%`;
 }
 
 const outlines = new WeakMap<Feature, string>();
 
-/** Heights go by the square root, so that a thin tail still shows beside one tall bar. */
+/**
+ * The histogram as one image that all of a column's cells share. Heights go by the square root, so
+ * that a thin tail still shows beside one tall bar.
+ */
 function outline(feature: Feature): string {
-  const tallest = largest(feature.bars) || 1;
-  const path = outlines.get(feature) ?? feature.bars
-    .map((rows, at) => `M${at + 0.08},1v${-Math.sqrt(rows / tallest).toFixed(2)}h0.84V1Z`).join("");
-  outlines.set(feature, path);
-  return path;
+  if (!outlines.has(feature)) {
+    const { bars } = feature, tallest = largest(bars) || 1;
+    const canvas = html("canvas", { width: 240, height: 32 }), step = 240 / bars.length;
+    const pen = canvas.getContext("2d", { willReadFrequently: true })!;
+    pen.fillStyle = "#8a94a159";
+    bars.forEach((rows, at) =>
+      pen.fillRect((at + 0.08) * step, 32, 0.84 * step, -32 * Math.sqrt(rows / tallest))
+    );
+    outlines.set(feature, `background-image:url(${canvas.toDataURL()})`);
+  }
+  return outlines.get(feature)!;
 }
 
 function range(feature: Feature, { range }: Condition): HTMLElement {
   const [low, high] = feature.ends!;
   const along = (value: number) => clamp((value - low) / (high - low), 0, 1);
-  const box = { viewBox: `0 0 ${feature.bars.length} 1`, preserveAspectRatio: "none" };
   // A range beyond the histogram's ends still gets a sliver at that end.
   const from = Math.min(along(range?.[0] ?? low), 0.97);
   const to = Math.max(along(range?.[1] ?? high), from + 0.03);
   return html(
     "span",
-    { class: "range" },
-    svg("svg", { ...box, "aria-hidden": true }, svg("path", { d: outline(feature) })),
+    { class: "range", style: outline(feature) },
     range && html("i", { style: stretch(from, to) }),
   );
 }

@@ -47,11 +47,16 @@ export function table(state: State) {
     const shownHeads = showHeads(inView.map(({ feature }) => feature));
     for (const [feature, cell] of shownHeads) {
       const use = state.cut.peek().features[columns.get(feature)!.at];
-      fill(placed(cell, feature), ...featureHead(columnOf.get(feature)!, use));
+      const parts = featureHead(columnOf.get(feature)!, use);
+      // Most heads read the same after one step, and text is slow to lay out again.
+      const same = cell.textContent === parts.map(({ textContent }) => textContent).join("");
+      if (!same) fill(cell, ...parts);
+      placed(cell, feature);
     }
 
     const place = new Map(rules.map((id, at) => [id, at]));
     const tabStop = place.has(cursor) ? cursor : rules[0];
+    const before = body.childElementCount;
     const shown = showRules(
       reading === "tree"
         ? []
@@ -59,6 +64,11 @@ export function table(state: State) {
           id === tabStop || ((at + 1) * rowHeight >= top && at * rowHeight <= bottom)
         ),
     );
+    // When a screenful appears at once, its conditions follow a frame behind the tree and figures.
+    if (shown.size > before + 6) {
+      body.classList.add("arriving");
+      requestAnimationFrame(() => requestAnimationFrame(() => body.classList.remove("arriving")));
+    }
     for (const [id, row] of shown) {
       const at = place.get(id)!;
       row.style.translate = `0 ${at * rowHeight}px`;
@@ -70,7 +80,9 @@ export function table(state: State) {
       if (drawnAs.get(row) !== reading) fill(row, row.firstChild, ...cells(state, id, reading));
       drawnAs.set(row, reading);
       for (const cell of row.querySelectorAll<HTMLElement>(".column")) {
-        placed(cell, Number(cell.dataset.feature));
+        const feature = Number(cell.dataset.feature);
+        cell.hidden = !shownHeads.has(feature);
+        if (!cell.hidden) placed(cell, feature);
       }
     }
     return [...shownHeads.values(), ...shown.values()];
