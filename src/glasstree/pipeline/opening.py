@@ -15,7 +15,7 @@ from glasstree.workers import SERIAL, Workers
 
 READABLE_RULES = 30
 _JUDGED_RULES = 256
-_FOLDS = 5
+_FOLDS, _ALL_PILOT_CELLS = 5, 10_000_000
 # Folds are tried until this many rows have judged, and each pilot tree gets this many cells.
 _ENOUGH_JUDGES, _PILOT_CELLS, _FEWEST_PILOT_ROWS = 3_000, 500_000, 4_000
 
@@ -47,6 +47,8 @@ def cross_validate(
     if not fold.any():
         return np.arange(_JUDGED_RULES) / _JUDGED_RULES
     n_folds = min(fold.max() + 1, -(-_ENOUGH_JUDGES * _FOLDS // len(kept)))
+    # On a very wide table one pilot costs as much as the tree itself.
+    n_folds = min(n_folds, max(_ALL_PILOT_CELLS // (len(kept) * len(examples.columns)), 1))
     limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
 
     def judge(left_out: int) -> Ints:

@@ -93,7 +93,7 @@ class ArrowTable(Table):
         self._frame = frame
 
     def cells(self, name: str) -> "pd.Series[Any]":
-        return pd.Series(self._frame.get_column(name).to_arrow().to_pandas())
+        return pd.Series(_as_arrow(self._frame.get_column(name)).to_pandas())
 
     def select(self, names: Sequence[str]) -> Table:
         return ArrowTable(self._frame[:, list(names)])
@@ -109,7 +109,7 @@ class ArrowTable(Table):
         cells = self._frame.get_column(name)
         # Arrow has no integers of 128 bits.
         wide = cells.dtype in (nw.Int128, nw.UInt128)
-        return read_arrow(name, (cells.cast(nw.Float64) if wide else cells).to_arrow())
+        return read_arrow(name, _as_arrow(cells.cast(nw.Float64) if wide else cells))
 
     def take(self, rows: slice) -> Any:
         return self._frame[rows].to_native()
@@ -214,6 +214,13 @@ def as_table(data: Any, names: Sequence[object] | None = None) -> Table:
     if data.ndim != 2:
         raise GlasstreeError(f"X must have rows and columns, but its shape is {data.shape}.")
     return ArrayTable(np.asarray(data), names)
+
+
+def _as_arrow(cells: "nw.Series[Any]") -> pa.Array:
+    """Joining chunks copies them, even if there is only one."""
+    native = cells.to_native()
+    single = isinstance(native, pa.ChunkedArray) and native.num_chunks == 1
+    return native.chunk(0) if single else cells.to_arrow()
 
 
 def _arrow_table(data: Any) -> Table:

@@ -89,7 +89,7 @@ def merge_tallies(tallies: Sequence[Tally]) -> Tally:
         model_right=np.sum(right, axis=0) if right else None,
     )
     units = pd.concat([tally.units for tally in tallies])
-    units = units[units["unit"] <= np.unique(units["unit"])[:_UNITS].max(initial=0)]
+    units = units[units["unit"] <= np.sort(units["unit"].unique())[:_UNITS].max(initial=0)]
     units = units.groupby(["unit", "leaf"], as_index=False).sum()
     gaps = frozenset[int]().union(*(tally.gaps for tally in tallies))
     return Tally(counts, units, gaps, sum(tally.unlabelled for tally in tallies))
