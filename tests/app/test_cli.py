@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -79,3 +82,19 @@ def test_bad_input_gets_one_line_and_leaves_the_output_alone(words, cause, tmp_p
     assert cause in result.stderr
     assert len(result.stderr.splitlines()) == 1
     assert (tmp_path / "old.html").read_text() == "old"
+
+
+def test_a_slow_model_shows_the_time_left_and_ctrl_c_stops_it_cleanly(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import time\ndef model(rows):\n    time.sleep(0.3)\n    return rows['x0'] > 0"
+    )
+    (tmp_path / "slow.pkl").write_bytes(b"cslow\nmodel\n.")
+    numbers(100_000).to_csv(tmp_path / "rows.csv", index=False)
+    words = ["explain", "rows.csv", "--model", "slow.pkl", "--trust", "-o", "page.html"]
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-m", "glasstree", *words], **options) as running:
+        assert any("s left" in line for line in running.stderr)
+        running.send_signal(signal.SIGINT)
+        assert "Traceback" not in running.stderr.read()
+    assert running.returncode == 130
+    assert not (tmp_path / "page.html").exists()

@@ -45,7 +45,7 @@ def on_standard_error(quiet_seconds: float = 3) -> Iterator[Progress]:
         if now - started >= quiet_seconds:
             if console.is_terminal:
                 bar.start()
-            elif stage != last_stage or now - last_line > 10:
+            elif stage != last_stage or not last_line or now - last_line > 10:
                 left = bar.tasks[0].time_remaining
                 detail = f": {done:,} of {total:,}, about {left:.0f} s left" if left else ""
                 sys.stderr.write(f"{stage}{detail}\n")

@@ -10,7 +10,7 @@ import pyarrow.json
 
 from glasstree.errors import GlasstreeError
 from glasstree.table.cells import Spelling, type_cells
-from glasstree.table.sheets import read_delimited
+from glasstree.table.delimited import read_delimited
 from glasstree.table.workbooks import read_workbook
 
 # Text takes several times its size in memory while it is read.

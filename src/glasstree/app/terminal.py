@@ -1,0 +1,51 @@
+"""What the commands print. Results go to standard output, and all else to standard error."""
+
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+import glasstree
+
+if TYPE_CHECKING:
+    from glasstree.app.tasks import Task
+
+
+def run_with_progress(task: "Task") -> "glasstree.Explanation":
+    from glasstree.app.tasks import run_task
+    from glasstree.pipeline.progress import on_standard_error
+
+    started = time.perf_counter()
+    with on_standard_error(quiet_seconds=0 if sys.stderr.isatty() else 3) as progress:
+        explanation, notices = run_task(task, progress)
+    say(f"Explained {task.data_name} in {time.perf_counter() - started:.1f} s.")
+    for notice in notices:
+        say(notice)
+    return explanation
+
+
+def deliver(
+    ex: "glasstree.Explanation",
+    paths: Sequence[Path] | None,
+    rules: int | None = None,
+    dialect: str | None = None,
+    *,
+    as_json: bool = False,
+) -> None:
+    from glasstree.app import outputs
+
+    ex = ex.prune(rules=rules) if rules else ex
+    # Files come first: a reader that closes the pipe early must not cost them.
+    outputs.write_outputs(ex, paths or [], dialect)
+    fields = ["fidelity", "fidelity_on", "fidelity_interval", "baseline", "n_rules"]
+    typer.echo(outputs.as_json(ex, fields, ex.rules()) if as_json else str(ex))
+    for line in [*(ex.notices if as_json else []), *(f"Wrote {path}" for path in paths or [])]:
+        say(line)
+
+
+def say(message: str) -> None:
+    line = "".join(char if char.isprintable() else " " for char in message)
+    typer.echo(line, err=True)
