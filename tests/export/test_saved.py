@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -100,3 +101,16 @@ def test_a_value_that_one_group_alone_has_is_never_named():
     X = numbers().assign(name=[f"patient {at // 20}" for at in range(2000)])
     ex = glasstree.explain(X.index // 20 % 3 == 0, X, groups="name")
     assert "patient" not in ex.to_html()
+
+
+def test_a_file_of_format_1_keeps_opening():
+    folder = Path(__file__).parent / "saved"
+    ex = glasstree.load(folder / "format-1.json")
+    assert json.loads((folder / "format-1-expected.json").read_text(encoding="utf-8")) == {
+        "rules": ex.rules()["rule"].tolist(),
+        "fidelity": [ex.fidelity, ex.whole().fidelity],
+        "rows": ex.whole().rules()["rows"].tolist(),
+        "nodes": ex.whole().apply(mixed(60, seed=3)).tolist(),
+    }
+    assert ex.features()["model_change"].notna().all()
+    assert '"modelErrors":[{' in ex.to_html()

@@ -11,15 +11,8 @@ from glasstree.app.terminal import say
 from glasstree.errors import GlasstreeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    explain.explain,
-    check.check,
-    compare.compare,
-    export.export,
-    serve.serve,
-):
-    app.command()(command)
+for add in (demo.demo, explain.explain, check.check, compare.compare, export.export, serve.serve):
+    app.command()(add)
 
 
 @app.callback(invoke_without_command=True)
