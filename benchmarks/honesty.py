@@ -11,13 +11,13 @@ from benchmarks.cases import Case, make_case
 from benchmarks.measuring import table
 
 SEEDS = 200
-# Table, model, rows explained, copies of each row, and synthetic rows (0: predictions alone).
+# Table, model, rows, copies of each row, and synthetic rows (0: predictions, and greedy).
 SETTINGS = [
     ("adult", "lda", 150, 1, 8_000),
     ("adult", "lda", 400, 5, 0),
     ("letter", "lda", 1_000, 1, 0),
     ("flights", "lda", 300, 1, 0),
-    ("adult", "lda", 3_000, 1, 8_000),
+    ("adult", "lda", 3_000, 1, 0),
 ]
 
 
@@ -26,7 +26,10 @@ def trial(case: Case, said: np.ndarray, n_rows: int, copies: int, queries: int, 
     drawn = np.random.default_rng(seed).choice(len(said), n_rows, replace=False)
     rows = np.tile(drawn, copies)
     model = case.model if queries else said[rows]
-    ex = glasstree.explain(model, case.fresh.iloc[rows], queries=queries, seed=seed, threads=1)
+    search = "thorough" if queries else "greedy"
+    ex = glasstree.explain(
+        model, case.fresh.iloc[rows], queries=queries, search=search, seed=seed, threads=1
+    )
     others = np.setdiff1d(np.arange(len(said)), drawn)
     nodes, rules = ex.apply(case.fresh)[others], ex.rules().set_index("node")
     agrees = pd.Series(rules["prediction"][nodes].to_numpy() == said[others])

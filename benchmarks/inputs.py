@@ -88,7 +88,7 @@ def run(data: Path) -> None:
 
     def times(model: object, clock: Timed, convert: Callable = lambda X: X) -> Iterator[float]:
         for X in map(convert, frames):
-            yield seconds(lambda X=X: glasstree.explain(model, X), 3, clock)
+            yield seconds(lambda X=X: glasstree.explain(model, X), 2, clock)
 
     weights = frames[0].iloc[0].to_numpy()
     function = Timed(

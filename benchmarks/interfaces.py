@@ -49,7 +49,7 @@ def library(data: Path, name: str, folder: Path) -> dict[str, float]:
         "widget": lambda: ex.prune(rules=20).widget(),
         "widget, a new cut": lambda: setattr(widget, "explanation", ex.prune(rules=9)),
     }
-    return {step: seconds(action, 3, model) for step, action in steps.items()}
+    return {step: seconds(action, 2, model) for step, action in steps.items()}
 
 
 def commands(folder: Path) -> dict[str, str]:

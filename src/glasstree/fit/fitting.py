@@ -26,10 +26,16 @@ class Limits:
 
 
 def fit_tree(
-    examples: Examples, limits: Limits, workers: Workers, *, thorough: bool = False
+    examples: Examples,
+    limits: Limits,
+    workers: Workers,
+    *,
+    thorough: bool = False,
+    pilot: bool = False,
 ) -> Tree:
+    """A `pilot` only shows how fidelity grows with size, so it need not be the smallest tree."""
     tree = _fit_stage(examples, choose_bins(examples, workers), limits, workers, thorough=thorough)
-    if thorough and (small := _recovered(tree, examples, limits, workers)):
+    if thorough and not pilot and (small := _recovered(tree, examples, limits, workers)):
         tree = small
     if len(tree.shape) >= 2 * limits.rules:
         return tree.trimmed(BestCuts(tree.shape, tree.score, limits.rules).at_most(limits.rules))
@@ -55,7 +61,9 @@ def _recovered(tree: Tree, examples: Examples, limits: Limits, workers: Workers)
     readable, weight = cuts.at_most(READABLE_LEAVES), examples.weights.sum()
     whole = tree.score[~tree.shape.splits].sum()
     nearly_exact = tree.score[readable.rules].sum() > 0.96 * weight and whole > 0.99 * weight
-    if not nearly_exact or len(without_idle_splits(tree.shape, tree.score).rules) < 3:
+    # With only a few rows for each leaf, any model looks exact.
+    leaves = min(len(without_idle_splits(tree.shape, tree.score).rules), READABLE_LEAVES)
+    if not nearly_exact or not 3 <= leaves <= len(examples) / 15:
         return None
     used = tree.features_used(cuts.at_most(2 * READABLE_LEAVES).splitting)
     narrow = replace(examples, columns={at: examples.columns[at] for at in used})

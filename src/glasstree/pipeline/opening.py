@@ -52,7 +52,9 @@ def cross_validate(
     limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
 
     def judge(left_out: int) -> Ints:
-        pilot = fit_tree(examples.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough)
+        pilot = fit_tree(
+            examples.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough, pilot=True
+        )
         return agreement_by_size(pilot, examples.subset(kept[fold == left_out]))
 
     agreeing = np.sum(workers.map(judge, range(n_folds)), axis=0)
