@@ -11,13 +11,13 @@ from benchmarks.cases import Case, make_case
 from benchmarks.measuring import table
 
 SEEDS = 200
-# Table, model, rows, copies of each row, and synthetic rows (0: predictions, and greedy).
+# Table, rows, copies of each row, synthetic rows (0: predictions, and greedy), and seeds in all.
 SETTINGS = [
-    ("adult", "lda", 150, 1, 8_000),
-    ("adult", "lda", 400, 5, 0),
-    ("letter", "lda", 1_000, 1, 0),
-    ("flights", "lda", 300, 1, 0),
-    ("adult", "lda", 3_000, 1, 0),
+    ("adult", 150, 1, 8_000, SEEDS),
+    ("adult", 400, 5, 0, SEEDS),
+    ("flights", 300, 1, 0, SEEDS),
+    ("letter", 1_000, 1, 0, 2_000),
+    ("adult", 3_000, 1, 0, 600),
 ]
 
 
@@ -40,22 +40,31 @@ def trial(case: Case, said: np.ndarray, n_rows: int, copies: int, queries: int, 
 
 
 def measure(
-    data: Path, name: str, kind: str, n_rows: int, copies: int, queries: int
+    data: Path, name: str, n_rows: int, copies: int, queries: int, seeds: int
 ) -> list[object]:
-    case = make_case(data, name, kind, 2_000, fresh=45_000)
+    case = make_case(data, name, "lda", 2_000, fresh=45_000)
     said = case.model.predict(case.fresh)
-    trials = (delayed(trial)(case, said, n_rows, copies, queries, seed) for seed in range(SEEDS))
-    excess, covered, by_rule = zip(*Parallel(-1, batch_size=20)(trials), strict=True)
+    trials = (delayed(trial)(case, said, n_rows, copies, queries, seed) for seed in range(seeds))
+    results = Parallel(-1, batch_size=20)(trials)
+    excess, covered, by_rule = zip(*results[:SEEDS], strict=True)
     pooled = np.concatenate(by_rule)
     return [
         f"{name}, {n_rows:,} rows" + f" in {copies} copies" * (copies > 1),
         f"{queries:,}",
         f"{np.mean(covered):.1%}",
+        f"{np.mean([held for _, held, _ in results]):.1%} of {seeds:,}" if seeds > SEEDS else "",
         f"{pooled.mean():.1%} of {len(pooled):,}" if len(pooled) else "none so large",
         f"{100 * np.mean(excess):+.2f} ± {100 * np.std(excess) / SEEDS**0.5:.2f}",
     ]
 
 
 def run(data: Path) -> None:
-    titles = ["Table", "Queries", "Opening cut held", "Rules held", "Headline minus truth (points)"]
+    titles = [
+        "Table",
+        "Queries",
+        "Opening cut held",
+        "With more seeds",
+        "Rules held",
+        "Headline minus truth (points)",
+    ]
     table(titles, (measure(data, *setting) for setting in SETTINGS))

@@ -1,9 +1,9 @@
 import { clamp } from "./dom.ts";
 
-const grouped = new Intl.NumberFormat("en-US");
-
 export function count(value: number, noun?: string): string {
-  return grouped.format(value) + (noun ? ` ${noun}${value === 1 ? "" : "s"}` : "");
+  // Intl would do this too, but takes longer to start than the whole first paint can spare.
+  return `${value}`.replace(/\B(?=(\d{3})+$)/g, ",") +
+    (noun ? ` ${noun}${value === 1 ? "" : "s"}` : "");
 }
 
 /** Only all is 100%, and only none is 0%. */

@@ -5,6 +5,7 @@
 import { clamp, largest, sum, textWidth } from "../dom.ts";
 import type { Reading, State } from "../model/state.ts";
 import type { Tree } from "../model/tree.ts";
+import type { Condition } from "../summary.ts";
 
 export const LARGEST_RADIUS = 18;
 const MARGIN = 38, LEAF_ROOM = 62, ROWS_WIDTH = 108, FIDELITY_WIDTH = 184;
@@ -35,14 +36,18 @@ export function radius(tree: Tree, id: number): number {
 
 /** Measured over the whole tree, so that a column keeps its width from cut to cut. */
 export function columnWidths(tree: Tree): number[] {
-  const widths = tree.summary.features.map(({ name }) => textWidth(name) * 0.6 + 20);
+  const longest = new Map<number, Condition>();
   tree.nodes.forEach(({ condition }, id) => {
-    if (!condition) return;
-    const { feature } = tree.nodes[tree.parent[id]].split!;
-    const lines = condition.codes ? 1.8 : 1;
-    widths[feature] = Math.max(widths[feature], textWidth(condition.cell) / lines + 18);
+    const feature = tree.nodes[tree.parent[id]]?.split!.feature;
+    if (condition && condition.cell.length > (longest.get(feature)?.cell.length ?? 0)) {
+      longest.set(feature, condition);
+    }
   });
-  return widths.map((width) => Math.ceil(clamp(width, 132, 208)));
+  return tree.summary.features.map(({ name }, at) => {
+    const { cell, codes } = longest.get(at)!;
+    const wanted = Math.max(textWidth(name) * 0.6 + 20, textWidth(cell) / (codes ? 1.8 : 1) + 22);
+    return Math.ceil(clamp(wanted, 132, 208));
+  });
 }
 
 export function layOut(state: State, widths: number[], room: number): Layout {

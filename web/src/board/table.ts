@@ -67,7 +67,7 @@ export function table(state: State) {
     // When a screenful appears at once, its conditions follow a frame behind the tree and figures.
     if (shown.size > before + 6) {
       body.classList.add("arriving");
-      requestAnimationFrame(() => requestAnimationFrame(() => body.classList.remove("arriving")));
+      requestAnimationFrame(() => setTimeout(() => body.classList.remove("arriving"), 16));
     }
     for (const [id, row] of shown) {
       const at = place.get(id)!;

@@ -35,7 +35,7 @@ export function toolbar(state: State): HTMLElement {
 
   const named = (things: { name: string }[]) =>
     things.map(({ name }, at): [number, string] => [at, name]);
-  const byName = named(features).sort((a, b) => a[1].localeCompare(b[1]));
+  const byName = named(features).sort((a, b) => a[1].toLowerCase() < b[1].toLowerCase() ? -1 : 1);
   const tools = html(
     "div",
     { class: "tools" },
