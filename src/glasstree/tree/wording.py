@@ -125,7 +125,10 @@ def _values_text(feature: Feature, condition: Condition) -> str:
         negated, names = _listed(feature, condition)
         if not names:
             return "present" if negated else "missing"
-        return ("not " if negated else "") + ", ".join(names)
+        listed = ", ".join(names)
+        if negated:
+            return f"not {{{listed}}}" if len(names) > 1 else f"not {listed}"
+        return listed
     if condition.only_gaps:
         return "missing"
     if condition.low == -inf and condition.high == inf:
