@@ -38,7 +38,7 @@ export function radius(tree: Tree, id: number): number {
 export function columnWidths(tree: Tree): number[] {
   const longest = new Map<number, Condition>();
   tree.nodes.forEach(({ condition }, id) => {
-    const feature = tree.nodes[tree.parent[id]]?.split!.feature;
+    const feature = tree.nodes[tree.parent[id]]?.split?.feature ?? -1;
     if (condition && condition.cell.length > (longest.get(feature)?.cell.length ?? 0)) {
       longest.set(feature, condition);
     }
