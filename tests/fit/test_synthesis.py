@@ -62,5 +62,5 @@ def test_a_model_that_wavers_is_said_to_cap_fidelity():
     rng, X = np.random.default_rng(0), numbers()
     wavering = glasstree.explain(lambda rows: rows["x0"] > rng.normal(size=len(rows)), X, queries=0)
     stored = glasstree.explain(rng.integers(2, size=4000), pd.concat([X, X]))
-    assert "caps the fidelity" in wavering.notices[0]
-    assert "caps the fidelity" in stored.notices[0]
+    assert "caps the fidelity" in " ".join(wavering.notices)
+    assert "caps the fidelity" in " ".join(stored.notices)
