@@ -92,7 +92,7 @@ def explain(
             settings,
             y=y,
             groups=groups,
-            drop=[drop] if isinstance(drop, str) else list(drop),
+            drop=_column_names(drop),
             features=features,
             class_names=class_names,
             feature_names=feature_names,
@@ -112,11 +112,8 @@ def compare(model_a: Any, model_b: Any, X: Any, **options: Any) -> Explanation:
     from glasstree.analysis.comparing import difference
     from glasstree.pipeline.job import Job
 
-    settings, drop = (
-        Settings.checked(threshold=options.pop("threshold", 0.5)),
-        options.get("drop", ()),
-    )
-    job = Job(None, X, settings, drop=[drop] if isinstance(drop, str) else list(drop))
+    settings = Settings.checked(threshold=options.pop("threshold", 0.5))
+    job = Job(None, X, settings, drop=_column_names(options.get("drop", ())))
     model, name = difference(model_a, model_b, job)
     options.setdefault("model_name", name)
     return explain(model, X, **options)
@@ -126,3 +123,7 @@ def load(path: FilePath) -> Explanation:
     """Read a file written by `Explanation.save`."""
     surrogate, cut, findings = read_saved(path)
     return Explanation(surrogate, cut, None, findings)
+
+
+def _column_names(given: Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)

@@ -73,13 +73,14 @@ def evaluate(surrogate: Surrogate, cut: Cut, job: Job, *, own_model: bool) -> Ev
         count = _count_streamed if is_streamed(job.X) else _count_in_memory
         now, fingerprint = count(surrogate, cut, job, workers)
     before, nodes, notices = surrogate.counts, cut.rules, []
-    if fingerprint % 2**64 == int(surrogate.origin.fingerprint, 16):
+    if surrogate.origin.is_table(fingerprint):
         before = replace(before, scored_classes=before.classes, pairs=None)
         notices.append(
             "These are the rows that the rules were made from, which flatters them. "
             "Both figures are for all of those rows."
         )
-    own = Cut.whole(now.tree.shape).rules
+    whole = Cut.whole(now.tree.shape)
+    own = whole.rules
     fidelities = [now.fidelity[own], before.fidelity[nodes]]
     shares = [now.rows[own] / now.rows[0], before.rows[nodes] / before.rows[0]]
     tested = before.scored if before.pairs is None else before.independent
@@ -103,7 +104,6 @@ def evaluate(surrogate: Surrogate, cut: Cut, job: Job, *, own_model: bool) -> Ev
             "changed": np.array(["", "rows", "fidelity", "rows and fidelity"])[moved + 2 * slipped],
         }
     )
-    whole = Cut.whole(now.tree.shape)
     return Evaluation(
         now.fidelity_of(whole),
         now.interval_of(whole),

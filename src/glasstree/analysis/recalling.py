@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.answers import Answers
 from glasstree.blackbox.model import BlackBox
@@ -110,7 +108,7 @@ def _gather(surrogate: Surrogate, job: Job, table: Table) -> Evidence:
         table = table.select([table.names[at] for at in order])
     columns = [table.column(at) for at in range(len(features))]
     hashes = hash_rows(columns)
-    if origin.grouped and job.groups is None and int(origin.fingerprint, 16) == int(hashes.sum()):
+    if origin.grouped and job.groups is None and origin.is_table(int(hashes.sum())):
         raise GlasstreeError(
             "These rows were held out by group. Pass groups, to hold out the same."
         )
@@ -120,4 +118,4 @@ def _gather(surrogate: Surrogate, job: Job, table: Table) -> Evidence:
     answers = _answers(surrogate, job.model, table, box)
     read = [feature.read(column) for feature, column in zip(features, columns, strict=True)]
     rows = in_hash_order(split.unit if groups is None else hashes, answers.codes)
-    return Evidence(table, features, read, hashes, split, np.asarray(rows), answers, None, box)
+    return Evidence(table, features, read, hashes, split, rows, answers, None, box)

@@ -45,9 +45,7 @@ def find_segments(evidence: Evidence, wrong: Mask) -> list[Found]:
     left = np.arange(len(fitted))
     found: list[Found] = []
     while len(found) < _MOST_SEGMENTS and len(left):
-        rest = data._replace(
-            codes=data.codes[left], labels=data.labels[left], weights=data.weights[left]
-        )
+        rest = data.subset(left)
         tree = finish(
             grow(rest, rest.every_row, _LEAVES, _DEPTH), rest, bins, evidence.features, SERIAL
         )

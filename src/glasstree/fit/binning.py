@@ -31,6 +31,11 @@ class Binned(NamedTuple):
     is_category: Mask
     n_classes: int
 
+    def subset(self, rows: Ints) -> "Binned":
+        return self._replace(
+            codes=self.codes[rows], labels=self.labels[rows], weights=self.weights[rows]
+        )
+
     @property
     def every_row(self) -> Ints:
         return np.arange(len(self.labels), dtype=np.uint32)

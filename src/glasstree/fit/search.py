@@ -28,9 +28,7 @@ def search(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
     if len(data.labels) > _SEARCHED_ROWS:
         chance = _SEARCHED_ROWS / len(data.labels)
         rows = np.flatnonzero(np.random.default_rng(0).random(len(data.labels)) < chance)
-        some = data._replace(
-            codes=data.codes[rows], labels=data.labels[rows], weights=data.weights[rows]
-        )
+        some = data.subset(rows)
     spare = max(leaves + leaves // 2, _SCOUTING_LEAVES)
     return grow(data, data.every_row, spare, depth, workers, _plan(some, leaves, depth, workers))
 

@@ -46,6 +46,10 @@ class Origin:
     settings: dict[str, Label | None]
     version: str
 
+    def is_table(self, hash_total: int) -> bool:
+        """Whether rows whose hashes add up to this are the ones that were explained."""
+        return hash_total % 2**64 == int(self.fingerprint, 16)
+
 
 @dataclass(frozen=True)
 class Reliance:
