@@ -20,9 +20,10 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import glasstree
 from glasstree.fit.binning import Binned
-from glasstree.pipeline.splitting import split_rows
-from glasstree.table.frames import as_table
-from glasstree.table.hashing import hash_rows
+from glasstree.pipeline.gather import gathering
+from glasstree.pipeline.request import Request
+from glasstree.settings import Settings
+from glasstree.workers import SERIAL
 
 DATA = Path(glasstree.__file__).parent / "app" / "data"
 PAPER = {"holdout": 0, "queries": 0, "search": "greedy", "max_rules": None}
@@ -108,10 +109,9 @@ def random_binned(seed, n_rows, n_classes):
 
 
 def heldout(X, groups=None, seed=0):
-    table = as_table(X)
-    hashes = hash_rows([table.column(at) for at in range(len(table.names))])
-    grouped = None if groups is None else np.asarray(groups, np.uint64)
-    return split_rows(hashes, grouped, 0.2, seed).heldout
+    request = Request.of(None, X, Settings(seed=seed), {"groups": groups})
+    with gathering(request, SERIAL, 0.2) as (_, context):
+        return context.rows.units.heldout
 
 
 def command(*arguments, **options):

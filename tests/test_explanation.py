@@ -39,7 +39,7 @@ def test_folding_and_opening_undo_each_other_and_change_nothing_in_place(ex):
     assert ex.prune(rules=1).expand(0).n_rules == 2
     assert ex.rules().equals(before)
     with pytest.raises(dataclasses.FrozenInstanceError):
-        ex._cut = None
+        ex._rules = None
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from glasstree.blackbox.loading import load_model
     from glasstree.estimator import SurrogateTreeClassifier
     from glasstree.explanation import Explanation
-    from glasstree.table.reading import read_table
+    from glasstree.table.files.reading import read_table
 
 __version__ = VERSION
 __all__ = [
@@ -34,7 +34,7 @@ _HOMES = {
     "explain": "api",
     "load": "api",
     "load_model": "blackbox.loading",
-    "read_table": "table.reading",
+    "read_table": "table.files.reading",
 }
 
 

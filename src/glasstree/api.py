@@ -1,15 +1,19 @@
 """The functions that make an `Explanation`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
 
+from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
 from glasstree.export.files import FilePath
 from glasstree.export.saved import read_saved
-from glasstree.pipeline.progress import Progress, on_standard_error
-from glasstree.pipeline.settings import Settings
-from glasstree.table.parts import is_streamed
+from glasstree.progress import Progress, on_standard_error
+from glasstree.settings import Settings
 from glasstree.workers import Workers
+
+if TYPE_CHECKING:
+    from glasstree.pipeline.request import Request
 
 
 def explain(
@@ -65,42 +69,7 @@ def explain(
         progress: Called with a stage's name, the steps done and their total, or with no name
             just to let it stop the run by raising. By default a slow run shows a bar.
     """
-    # Imported here, so that reading a saved file does not wait for the compiler to load.
-    from glasstree.pipeline.job import Job
-    from glasstree.pipeline.run import run
-    from glasstree.pipeline.streaming.run import run_streamed
-
-    settings = Settings.checked(
-        max_rules=max_rules,
-        max_depth=max_depth,
-        holdout=holdout,
-        queries=queries,
-        search=search,
-        seed=seed,
-        threshold=threshold,
-        level=level,
-        min_category_rows=min_category_rows,
-        threads=threads,
-    )
-    with (
-        on_standard_error() as bar,
-        Workers(settings.threads, lambda: progress("", 0, 0) if progress else None) as workers,
-    ):
-        job = Job(
-            model,
-            X,
-            settings,
-            y=y,
-            groups=groups,
-            drop=_column_names(drop),
-            features=features,
-            class_names=class_names,
-            feature_names=feature_names,
-            model_name=model_name,
-            data_name=data_name,
-            progress=progress or bar,
-        )
-        return Explanation(*(run_streamed if is_streamed(X) else run)(job, workers))
+    return _explained(**locals())
 
 
 def compare(model_a: Any, model_b: Any, X: Any, **options: Any) -> Explanation:
@@ -109,21 +78,39 @@ def compare(model_a: Any, model_b: Any, X: Any, **options: Any) -> Explanation:
     Either model may be given as its predictions. The classes are "agree" and, for each way of
     differing, a text such as "A: no, B: yes".
     """
-    from glasstree.analysis.comparing import difference
-    from glasstree.pipeline.job import Job
+    from glasstree.analysis.compare import difference
+    from glasstree.pipeline.request import as_list
 
-    settings = Settings.checked(threshold=options.pop("threshold", 0.5))
-    job = Job(None, X, settings, drop=_column_names(options.get("drop", ())))
-    model, name = difference(model_a, model_b, job)
-    options.setdefault("model_name", name)
-    return explain(model, X, **options)
+    stored = [model for model in (model_a, model_b) if isinstance(model, str)]
+    options["drop"] = [*as_list(options.get("drop")), *stored]
+    a, b = (_request(model, X, **options | {"model_name": None}) for model in (model_a, model_b))
+    name = options.pop("model_name", None) or f"A ({a.model_title}) against B ({b.model_title})"
+    return _explained(difference(a, b), X, model_name=name, comparison=True, **options)
 
 
 def load(path: FilePath) -> Explanation:
     """Read a file written by `Explanation.save`."""
-    surrogate, cut, findings = read_saved(path)
-    return Explanation(surrogate, cut, None, findings)
+    surrogate, rules, findings = read_saved(path)
+    return Explanation(surrogate, rules, None, findings)
 
 
-def _column_names(given: Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+def _explained(model: Any, X: Any, progress: Progress | None = None, **options: Any) -> Explanation:
+    # Imported here, so that reading a saved file does not wait for the compiler to load.
+    from glasstree.pipeline.run import run
+
+    request = _request(model, X, **options)
+    with (
+        on_standard_error() as bar,
+        Workers(request.settings.threads, lambda: progress("", 0, 0) if progress else None) as pool,
+    ):
+        return Explanation(*run(replace(request, progress=progress or bar), pool))
+
+
+def _request(model: Any, X: Any, progress: Progress | None = None, **options: Any) -> "Request":
+    from glasstree.pipeline.request import ROLES, Request
+
+    if model is None:
+        raise GlasstreeError("model must be a classifier, a function or predictions, not None.")
+    chosen = {name: options.pop(name) for name in Settings.model_fields if name in options}
+    by_row = {role: options.pop(role, None) for role in ROLES}
+    return Request.of(model, X, Settings.checked(**chosen), by_row, **options)

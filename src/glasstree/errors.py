@@ -1,6 +1,7 @@
 """Errors that a user can mend, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -25,6 +26,15 @@ def unknown_column(name: str, known: list[str]) -> GlasstreeError:
     close = get_close_matches(name, known, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(known)}."
     return GlasstreeError(f"The table has no column {name!r}. {hint}")
+
+
+@contextmanager
+def naming(action: str) -> Iterator[None]:
+    """Turn a failure of the disk into an error that says what was being done."""
+    try:
+        yield
+    except OSError as error:
+        raise GlasstreeError(f"Cannot {action}: {error.strerror or error}.") from error
 
 
 def optional(module: str, purpose: str) -> Any:

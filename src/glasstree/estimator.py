@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from glasstree.api import explain
 from glasstree.arrays import Array
-from glasstree.blackbox.matching import is_frame
+from glasstree.table.frames import is_frame
 
 
 class SurrogateTreeClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]

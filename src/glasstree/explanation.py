@@ -12,25 +12,26 @@ import numpy as np
 import pandas as pd
 
 from glasstree.arrays import Array, Ints
-from glasstree.blackbox.adapters import adapt
 from glasstree.errors import GlasstreeError, optional
-from glasstree.export import documents, figure, page, python, saved, tables, text
-from glasstree.export.files import FilePath, write_file
-from glasstree.export.summary import Json, summarise, summarise_changes, summarise_findings
-from glasstree.pipeline.progress import on_standard_error
-from glasstree.pipeline.settings import Settings
+from glasstree.export import figure, page, tables, text
+from glasstree.export.files import FilePath, write_files
+from glasstree.export.formats import Report, render
+from glasstree.export.summary import Json, summarise_changes, summarise_findings
+from glasstree.progress import on_standard_error
+from glasstree.rules.cut import Cut
+from glasstree.rules.findings import Findings
+from glasstree.rules.rules import TreeRules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.settings import Settings
 from glasstree.table.frames import as_table
-from glasstree.tree.cut import Cut
-from glasstree.tree.findings import Findings, is_comparison
-from glasstree.tree.surrogate import Surrogate
 from glasstree.workers import BLOCK_ROWS, Workers
 
 # Methods import the analyses as they need them, so that a saved file opens without the compiler.
 if TYPE_CHECKING:
-    from glasstree.analysis.evaluation import Evaluation
+    from glasstree.analysis.evaluate import Evaluation
     from glasstree.analysis.stability import Stability
     from glasstree.analysis.why import Why
-    from glasstree.pipeline.evidence import Evidence
+    from glasstree.pipeline.gather import Context
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,16 +39,16 @@ class Explanation:
     """Rules that imitate a model. It is immutable: every other cut is a new `Explanation`."""
 
     _surrogate: Surrogate
-    _cut: Cut
+    _rules: TreeRules
     # The run's rows and model, which later questions use. They are never saved or pickled.
-    _evidence: "Evidence | None" = None
+    _kept: "Context | None" = None
     # A saved file's findings, which hold only for the cut that it was saved with.
     _saved_findings: Findings | None = None
 
     @property
     def fidelity(self) -> float:
         """The share of rows on which the rules and the model agree. See `fidelity_on`."""
-        return self._surrogate.counts.fidelity_of(self._cut)
+        return float(self._surrogate.tally.overall(self._rules.nodes).share)
 
     @property
     def fidelity_on(self) -> Literal["heldout", "fitted"]:
@@ -55,19 +56,18 @@ class Explanation:
 
     @property
     def fidelity_interval(self) -> tuple[float, float] | None:
-        """The 95% Wilson interval of `fidelity`, or None if no rows were held out."""
-        if self.fidelity_on == "fitted":
-            return None
-        return self._surrogate.counts.interval_of(self._cut)
+        """The 95% interval of `fidelity`, or None if no rows were held out."""
+        _, low, high, _ = self._surrogate.tally.overall(self._rules.nodes)
+        return None if self.fidelity_on == "fitted" else (float(low), float(high))
 
     @property
     def baseline(self) -> float:
         """The fidelity of always giving the model's commonest answer."""
-        return self._surrogate.counts.baseline[1]
+        return self._surrogate.tally.baseline[1]
 
     @property
     def n_rules(self) -> int:
-        return len(self._cut.rules)
+        return len(self._rules)
 
     @property
     def n_nodes(self) -> int:
@@ -76,7 +76,26 @@ class Explanation:
     @property
     def notices(self) -> list[str]:
         """What a reader should know about the run, such as columns that rules could not use."""
-        return [*text.shortfall(self._surrogate, self._cut), *text.remarks(self._surrogate)]
+        return [*text.shortfall(self._surrogate, self._rules), *text.remarks(self._surrogate)]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options of `explain` that shaped the result, such as `seed` and `threshold`."""
+        return self._surrogate.settings.model_dump()
+
+    @property
+    def opened(self) -> list[int]:
+        """The nodes that are open. Those below a fold open again with it."""
+        return [int(node) for node in np.flatnonzero(self._rules.cut.opened)]
+
+    def opening(self, nodes: Sequence[int]) -> Self:
+        """The cut in which just these nodes are open."""
+        closed = Cut.top(self._rules.shape, 0)
+        return self._with(closed.setting([self._node(node) for node in nodes], opened=True))
+
+    def has_tree_of(self, other: "Explanation") -> bool:
+        """Whether the two differ in nothing but their cut."""
+        return self._surrogate is other._surrogate
 
     def prune(
         self, rules: int | None = None, *, fidelity: float | None = None, depth: int | None = None
@@ -89,52 +108,57 @@ class Explanation:
         if [rules, fidelity, depth].count(None) != 2:
             raise GlasstreeError("prune takes exactly one of rules, fidelity and depth.")
         if depth is not None:
-            return self._with(Cut.top(self._cut.shape, _whole_number("depth", depth, least=0)))
+            return self._with(Cut.top(self._rules.shape, _whole_number("depth", depth, least=0)))
         most = self._rules_to_reach(fidelity) if rules is None else rules
         return self._with(self._surrogate.best_cuts.at_most(_whole_number("rules", most, least=1)))
 
     def whole(self) -> Self:
-        return self._with(Cut.whole(self._cut.shape))
+        return self._with(Cut.whole(self._rules.shape))
 
     def collapse(self, node: int) -> Self:
         """Fold a node into one rule."""
-        return self._with(self._cut.setting([self._node(node)], opened=False))
+        return self._with(self._rules.cut.setting([self._node(node)], opened=False))
 
     def expand(self, node: int) -> Self:
         """Open a node, and any fold above it. What was open below it comes back."""
-        return self._with(self._cut.setting(self._cut.shape.path(self._node(node)), opened=True))
+        return self._with(
+            self._rules.cut.setting(self._rules.shape.path(self._node(node)), opened=True)
+        )
 
     def at_level(self, level: float) -> Self:
         """The same cut, with another fidelity that a rule must reach to be called reliable."""
-        origin = self._surrogate.origin
-        settings = origin.settings | {"level": Settings.checked(level=level).level}
-        return replace(
-            self, _surrogate=replace(self._surrogate, origin=replace(origin, settings=settings))
-        )
+        settings = Settings.checked(**self.settings | {"level": level})
+        origin = replace(self._surrogate.origin, settings=settings)
+        return replace(self, _surrogate=replace(self._surrogate, origin=origin))
 
     def apply(self, X: Any) -> Ints:
-        """The node of the rule that each row falls in."""
+        """The node of each row's rule."""
         table = as_table(X)
+        columns = self._surrogate.read(table, self._rules.used)
         with Workers(None if table.n_rows > BLOCK_ROWS else 1) as workers:
-            return self._surrogate.route(table, self._cut, workers)
+            return self._rules.route(columns, table.n_rows, workers)
 
     def predict(self, X: Any) -> Array:
-        """The rules' answer for each row, in the model's own values. The model is not called."""
-        return self._surrogate.labels_of(self.apply(X))
+        """The rules' answer for each row, in the model's own values."""
+        return self._surrogate.target.values(self._rules.says[self.apply(X)])
 
     def rows(self, node: int, X: Any = None) -> Any:
         """The rows of `X` that reach a node. By default `X` is the table that was explained."""
-        if X is None and (self._evidence is None or self._evidence.streamed):
+        kept = self._kept
+        if X is not None:
+            whole = routed = as_table(X)
+        elif kept and kept.table:
+            whole, routed = kept.table, kept.rows.table
+        else:
             raise GlasstreeError(
                 "rows needs a table, which this explanation does not hold. Pass X."
             )
-        table = self._evidence.table if X is None and self._evidence else as_table(X)
-        return table.rows(np.flatnonzero(self.expand(node).collapse(node).apply(table) == node))
+        return whole.rows(np.flatnonzero(self.expand(node).collapse(node).apply(routed) == node))
 
     def rules(self, level: float | None = None) -> pd.DataFrame:
         """A row for each rule, in the tree's order. Verdicts are against `level`."""
         judged = self if level is None else self.at_level(level)
-        return tables.rules_table(judged._surrogate, self._cut)
+        return tables.rules_table(judged._surrogate, self._rules)
 
     def features(
         self, X: Any = None, model: Any = None, *, shuffles: int | None = None
@@ -146,16 +170,20 @@ class Explanation:
         """
         surrogate = self._surrogate
         if X is not None or model is not None or shuffles is not None:
-            from glasstree.analysis.recalling import shuffled
+            from glasstree.pipeline.permutation import measure_permutation
 
             rows = _whole_number("shuffles", 2_000 if shuffles is None else shuffles, least=1)
-            reliance = shuffled(surrogate, self._recall("features", X, model), rows)
-            surrogate = replace(surrogate, reliance=reliance)
-        return tables.features_table(surrogate, self._cut)
+            context = self._context("features", X, model, split=False)
+            with on_standard_error() as progress:
+                if not (asker := context.asker(progress)):
+                    raise GlasstreeError("Shuffling needs a model that can be asked. Pass model.")
+                shuffled = measure_permutation(context, asker, rows)
+            surrogate = replace(surrogate, permutation=shuffled)
+        return tables.features_table(surrogate, self._rules)
 
     def classes(self) -> pd.DataFrame:
         """A row for each class, with the fidelity among the rows that the model gives it."""
-        return tables.classes_table(self._surrogate, self._cut)
+        return tables.classes_table(self._surrogate, self._rules)
 
     def curve(self) -> pd.DataFrame:
         """Fidelity against the number of rules, for the best cut of each size."""
@@ -165,8 +193,8 @@ class Explanation:
         """Where these rules miss the model far more often than elsewhere, the clearest first."""
         from glasstree.analysis import misses
 
-        evidence = self._recall("blind_spots", X, model, groups=groups)
-        found = misses.blind_spots(self._surrogate, self._cut, evidence)
+        context = self._context("blind_spots", X, model, groups=groups)
+        found = misses.blind_spots(self._surrogate, self._rules, context)
         return tables.segments_table(self._surrogate, found, blind=True)
 
     def model_errors(
@@ -183,15 +211,23 @@ class Explanation:
 
         if by not in ("segment", "rule"):
             raise GlasstreeError(f"by must be 'segment' or 'rule', not {by!r}.")
-        evidence = self._recall("model_errors", X, model, y, groups)
+        context = self._context("model_errors", X, model, y=y, groups=groups)
         if by == "segment":
-            return tables.segments_table(
-                self._surrogate, misses.model_errors(evidence), blind=False
-            )
-        rows, accuracy = misses.accuracy_by_rule(self._surrogate, self._cut, evidence)
-        return self.rules()[["node", "rule", "prediction"]].assign(
-            rows=rows, model_accuracy=accuracy
+            return tables.segments_table(self._surrogate, misses.model_errors(context), blind=False)
+        misses.true_labels(context)
+        tally = (
+            self._surrogate.tally
+            if context is self._kept
+            else misses.tally_of(self._rules, context)
         )
+        table = tables.rules_table(replace(self._surrogate, tally=tally), self._rules)
+        return table[["node", "rule", "prediction", "rows", "model_accuracy"]]
+
+    def leaking_columns(self) -> list[str]:
+        """Columns that all but repeat the model's answers, such as its score or the true label."""
+        from glasstree.analysis.leakage import leaking_columns
+
+        return leaking_columns(self._surrogate, self._context("leaking_columns"))
 
     def why(
         self,
@@ -207,23 +243,16 @@ class Explanation:
         `fixed` columns are never changed. `changes` is how many to give at most: 3 by default,
         but none where the model was not to be asked about invented rows.
         """
-        from glasstree.analysis import why
+        from glasstree.analysis.why import explain_row, one_row
+        from glasstree.blackbox.adapters import adapt
 
-        kept = self._evidence
-        box = adapt(model, self._threshold) if model is not None else kept.box if kept else None
+        kept, threshold = self._kept, self._surrogate.settings.threshold
+        box = adapt(model, threshold) if model is not None else kept.request.box if kept else None
         if model is not None and box is None:
             raise GlasstreeError("why needs a model that it can ask, not stored predictions.")
-        evidence = self._recall("why", X, box) if box and X is not None else kept
+        context = self._context("why", X, box, split=False) if box and X is not None else kept
         most = None if changes is None else _whole_number("changes", changes, least=0)
-        return why.explain_row(
-            self._surrogate,
-            self._cut,
-            why.one_row(row),
-            box,
-            evidence,
-            () if fixed is None else fixed,
-            most,
-        )
+        return explain_row(self._surrogate, self._rules, one_row(row), box, context, fixed, most)
 
     def stability(
         self, X: Any = None, model: Any = None, *, resamples: int = 10, groups: Any = None
@@ -231,10 +260,10 @@ class Explanation:
         """Refit on resamples, and see how often each feature and each rule comes back."""
         from glasstree.analysis.stability import measure_stability
 
-        evidence = self._recall("stability", X, model, groups=groups)
+        context = self._context("stability", X, model, groups=groups)
         resamples = _whole_number("resamples", resamples, least=1)
         with on_standard_error() as progress:
-            return measure_stability(self._surrogate, self._cut, evidence, resamples, progress)
+            return measure_stability(self._surrogate, self._rules, context, resamples, progress)
 
     def evaluate(
         self,
@@ -246,59 +275,65 @@ class Explanation:
         drop: Sequence[str] = (),
     ) -> "Evaluation":
         """These rules on new rows, or against another model or its `predictions`."""
-        from glasstree.analysis import evaluation, recalling
-        from glasstree.pipeline.job import Job
+        from glasstree.analysis.context import model_or_kept
+        from glasstree.analysis.evaluate import evaluate
+        from glasstree.pipeline.request import Request
 
         if model is not None and predictions is not None:
             raise GlasstreeError("evaluate takes a model or its predictions, not both.")
-        model = recalling.model_or_kept(
-            "evaluate", predictions if model is None else model, self._evidence
-        )
-        settings = recalling.settings_of(self._surrogate)
+        given, about = predictions if model is None else model, self._surrogate
+        model, by_row = model_or_kept("evaluate", given, self._kept), {"groups": groups}
         with on_standard_error() as progress:
-            job = Job(model, X, settings, groups=groups, drop=drop, progress=progress)
-            own = self._evidence is not None and model is self._evidence.box
-            return evaluation.evaluate(self._surrogate, self._cut, job, own_model=own)
+            options = {"drop": drop, "progress": progress, "about": about, "own": given is None}
+            request = Request.of(model, X, about.settings, by_row, **options)
+            return evaluate(about, self._rules, request)
+
+    def export(self, kind: str, *, dialect: str | None = None) -> bytes:
+        """The content of a file with this extension, such as "html", "json", "sql" or "png"."""
+        return render(replace(self._report, dialect=dialect), kind)
+
+    def view_data(self) -> Json:
+        """All that the view draws, for a host that mounts it. The layout is not stable."""
+        return self._report.summary()
+
+    def view_findings(self) -> Json | None:
+        """The part of `view_data` that the view cannot work out for another cut."""
+        return summarise_findings(self._surrogate, self._rules, self._findings)
 
     def to_html(self, path: FilePath | None = None, *, changes: "Explanation | None" = None) -> str:
         """The view as one offline page. Like the other exports, also written to `path` if given.
 
         `changes`, a result of `glasstree.compare`, gets a tab of its own.
         """
-        summary = self._summary()
+        summary = self.view_data()
         if changes is not None:
-            if not isinstance(changes, Explanation) or not is_comparison(
-                changes._surrogate.classes
-            ):
+            if not isinstance(changes, Explanation) or not changes._surrogate.target.comparison:
                 raise GlasstreeError("changes must be the result of glasstree.compare.")
-            summary["changes"] = summarise_changes(changes._surrogate, changes._cut)
+            summary["changes"] = summarise_changes(changes._surrogate, changes._rules)
         return _written(page.to_page(summary), path)
 
     def to_sql(self, dialect: str | None = None, *, nodes: bool = False) -> str:
         """One CASE expression for the answer, or for the rule's node. A gap is NULL."""
         from glasstree.export.sql import to_sql
 
-        return to_sql(self._surrogate, self._cut, dialect, nodes=nodes)
+        return to_sql(self._surrogate, self._rules, dialect, nodes=nodes)
 
     def to_python(self, path: FilePath | None = None) -> str:
         """Source that defines `predict(row)` and `rule(row)` with only the standard library."""
-        return _written(python.to_python(self._surrogate, self._cut), path)
+        return _written(self.export("py").decode(), path)
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """The rule table. Text that a spreadsheet would run as a formula starts with a quote."""
-        content = documents.to_csv(self._surrogate, self._cut)
-        # Without the mark, Excel garbles the signs in the rules.
-        _written("\ufeff" + content, path)
-        return content
+        return _written(self.export("csv").decode(), path).removeprefix("\ufeff")
 
     def to_markdown(self, path: FilePath | None = None) -> str:
-        return _written(documents.to_markdown(self._surrogate, self._cut), path)
+        return _written(self.export("md").decode(), path)
 
     def plot(self, path: FilePath | None = None) -> Any:
         """A Matplotlib figure of the tree and its rules. `path` may be PNG, SVG or PDF."""
-        drawn = figure.to_figure(self._surrogate, self._cut)
+        drawn = figure.to_figure(self._surrogate, self._rules)
         if path is not None:
-            write_file(path, figure.rendered(drawn, Path(path).suffix))
+            write_files({path: figure.rendered(drawn, Path(path).suffix)})
         return drawn
 
     def show(self) -> Path:
@@ -308,69 +343,49 @@ class Explanation:
     def widget(self) -> Any:
         """A live notebook view. Its `explanation`, `selected` and `rows` follow the reader."""
         optional("anywidget", "The widget")
-        return import_module("glasstree.widget").Widget(self)
+        return import_module("glasstree.app.widget").Widget(self)
 
     def save(self, path: FilePath) -> None:
         """Write JSON that `glasstree.load` reads. It holds no rows and no code."""
-        write_file(path, self._json())
+        write_files({path: self.export("json")})
 
     def __str__(self) -> str:
-        return text.to_text(self._surrogate, self._cut)
+        return text.to_text(self._surrogate, self._rules)
 
     def __repr__(self) -> str:
-        return f"<Explanation: {text.headline(self._surrogate, self._cut).removesuffix('.')}>"
+        return f"<Explanation: {text.headline(self._surrogate, self._rules).removesuffix('.')}>"
 
     def _repr_html_(self) -> str:
         return page.framed(self.to_html())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._surrogate, self._cut, None, self._findings)
+        return type(self), (self._surrogate, self._rules, None, self._findings)
 
     @cached_property
     def _findings(self) -> Findings | None:
-        if self._evidence is None or not self._evidence.unchanged():
+        if self._kept is None or not self._kept.rows.unchanged():
             return self._saved_findings
         from glasstree.analysis.misses import find_all
 
-        return find_all(self._surrogate, self._cut, self._evidence)
+        return find_all(self._surrogate, self._rules, self._kept)
 
     @property
-    def _threshold(self) -> float:
-        return float(self._surrogate.origin.settings["threshold"] or 0)
+    def _report(self) -> Report:
+        return Report(self._surrogate, self._rules, lambda: self._findings)
 
-    def _recall(
-        self, question: str, X: Any, model: Any, y: Any = None, groups: Any = None
-    ) -> "Evidence":
-        from glasstree.analysis.recalling import recall
+    def _context(self, question: str, X: Any = None, model: Any = None, **more: Any) -> "Context":
+        from glasstree.analysis.context import context_for
 
-        return recall(question, self._surrogate, self._evidence, X, model, y, groups)
-
-    # The hosts of the view speak to an explanation through the next five.
-
-    def _summary(self) -> Json:
-        return summarise(self._surrogate, self._cut, self._findings)
-
-    def _findings_summary(self) -> Json | None:
-        return summarise_findings(self._surrogate, self._cut, self._findings)
-
-    def _json(self) -> str:
-        return saved.to_json(self._surrogate, self._cut, self._findings)
-
-    def _opened(self) -> list[int]:
-        return [int(node) for node in np.flatnonzero(self._cut.opened)]
-
-    def _opening(self, nodes: Sequence[int]) -> Self:
-        closed = Cut.top(self._cut.shape, 0)
-        return self._with(closed.setting([self._node(node) for node in nodes], opened=True))
+        return context_for(question, self._surrogate, self._kept, X, model, **more)
 
     def _with(self, cut: Cut) -> Self:
-        same = np.array_equal(cut.rules, self._cut.rules)
-        return replace(self, _cut=cut, _saved_findings=self._saved_findings if same else None)
+        findings = self._saved_findings if np.array_equal(cut.rules, self._rules.nodes) else None
+        return replace(self, _rules=TreeRules(self._rules.tree, cut), _saved_findings=findings)
 
     def _node(self, node: int) -> int:
-        if _whole_number("node", node, least=0) >= len(self._cut.shape):
+        if _whole_number("node", node, least=0) >= len(self._rules.shape):
             raise GlasstreeError(
-                f"There is no node {node}: the last is {len(self._cut.shape) - 1}."
+                f"There is no node {node}: the last is {len(self._rules.shape) - 1}."
             )
         return int(node)
 
@@ -389,7 +404,7 @@ class Explanation:
 
 def _written(content: str, path: FilePath | None) -> str:
     if path is not None:
-        write_file(path, content)
+        write_files({path: content})
     return content
 
 

@@ -1,11 +1,12 @@
-"""A thread pool that lives for one job.
+"""A thread pool that lives for one run.
 
 Numba's own `parallel=True` aborts when called from several threads or after a fork, so kernels
 release the GIL and ordinary threads share them out.
 """
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from itertools import chain, islice
 from typing import Self, TypeVar
 
 from joblib import cpu_count
@@ -21,7 +22,7 @@ class Workers:
     def __init__(
         self, count: int | None = None, checkpoint: Callable[[], None] = lambda: None
     ) -> None:
-        """`checkpoint` is called before each batch of tasks, and may raise to stop the job."""
+        """`checkpoint` is called before each batch of tasks, and may raise to stop the run."""
         self._checkpoint = checkpoint
         self.count = count or cpu_count()
         self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
@@ -32,6 +33,21 @@ class Workers:
         if self._pool is None or len(items) < 2:
             return [task(item) for item in items]
         return list(self._pool.map(task, items))
+
+    def stream(self, streams: Iterable[Iterator[Item]]) -> Iterator[Item]:
+        """The items of all the streams as they come. Each worker reads one item ahead."""
+        if self._pool is None:
+            yield from chain.from_iterable(streams)
+            return
+        waiting, pool = iter(streams), self._pool
+        reading = {pool.submit(next, each, None): each for each in islice(waiting, self.count)}
+        while reading:
+            ready = wait(reading, return_when=FIRST_COMPLETED).done.pop()
+            item, stream = ready.result(), reading.pop(ready)
+            if following := next(waiting, None) if item is None else stream:
+                reading[pool.submit(next, following, None)] = following
+            if item is not None:
+                yield item
 
     def __enter__(self) -> Self:
         return self

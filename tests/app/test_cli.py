@@ -11,7 +11,7 @@ import glasstree
 from glasstree.app.examples import read_example
 from glasstree.app.kinds import ModelKind
 from glasstree.app.tasks import Task, run_task
-from glasstree.pipeline.progress import silent
+from glasstree.progress import silent
 
 PENGUINS = DATA / "penguins.csv"
 TRAIN = ["--train", "lda", "--target", "species"]

@@ -22,7 +22,8 @@ from sklearn.preprocessing import OneHotEncoder
 from support import answers_of, command, loan_pipeline, loans, numbers
 
 import glasstree
-from glasstree.app.inputs import open_model, read_for
+from glasstree.app.loading import open_model, read_for
+from glasstree.app.options import Reading
 
 pytestmark = pytest.mark.filterwarnings("ignore:::mlflow", "ignore::DeprecationWarning")
 CATEGORIES = {"branch": "category", "home": "category"}
@@ -33,7 +34,7 @@ def assert_file_gives(path, X, expected, trust=False):
     table = path.with_name("table.csv")
     X.iloc[:, ::-1].assign(extra=1).to_csv(table, index=False)
     box = open_model(str(path), trust)
-    assert answers_of(box, read_for([box], table, None)) == list(expected)
+    assert answers_of(box, read_for([box], table, Reading())) == list(expected)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -230,7 +231,9 @@ def test_a_file_reaches_the_model_as_pandas_gave_it_in_training(cells, tmp_path)
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression())
     joblib.dump(model.fit(X, X.index % len(cells) == 0), tmp_path / "m.joblib")
     box = open_model(str(tmp_path / "m.joblib"), trust=True)
-    assert answers_of(box, read_for([box], tmp_path / "t.csv", None)) == model.predict(X).tolist()
+    assert (
+        answers_of(box, read_for([box], tmp_path / "t.csv", Reading())) == model.predict(X).tolist()
+    )
 
 
 def test_probabilities_keep_their_classes_and_obey_a_threshold():

@@ -4,7 +4,7 @@ import pytest
 from support import heldout, mixed, mixed_model, numbers
 
 import glasstree
-from glasstree.fit.neighbours import nearest
+from glasstree.fit.synthetic.neighbours import nearest
 from glasstree.workers import SERIAL
 
 

@@ -63,4 +63,4 @@ def many_categories():
 def test_input_past_a_limit_is_refused(make, options, cause):
     X = make()
     with pytest.raises(glasstree.GlasstreeError, match=cause):
-        glasstree.explain(np.arange(X.shape[0]), X, **options)
+        glasstree.explain(np.arange(X.shape[0]) % (2 if options else 1500), X, **options)

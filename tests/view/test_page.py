@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from support import AWKWARD, awkward, numbers
 
 import glasstree
-from glasstree.tree.wording import interval, percent
+from glasstree.rules.wording import interval, percent
 
 
 def node(page, at):

@@ -18,7 +18,7 @@ def shown_nodes(page, selector="[data-testid=rule]"):
 def test_hovering_lights_the_path_the_rule_and_the_features(open_page, ex):
     page, rule = open_page(ex), ex.rules().iloc[2]
     page.get_by_test_id("rule").nth(2).locator(".lead").hover()
-    assert shown_nodes(page, ".node.lit") == ex._cut.shape.path(rule["node"])
+    assert shown_nodes(page, ".node.lit") == ex._rules.shape.path(rule["node"])
     assert shown_nodes(page, ".rule.lit") == [rule["node"]]
     heads = page.locator(".heads .column.lit > b").all_text_contents()
     assert heads

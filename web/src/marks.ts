@@ -21,7 +21,7 @@ export function meter(share: number, ...marks: Child[]): HTMLElement {
 /** A node's classes, largest first. Slivers too thin to draw are joined in grey. */
 export function slices(tree: Tree, id: number): { color: string; share: number }[] {
   const all = tree.nodes[id].mix.toSorted((a, b) => b[1] - a[1])
-    .map(([label, rows]) => ({ color: tree.color(label), share: rows / tree.rows[id] }));
+    .map(([label, weight]) => ({ color: tree.color(label), share: weight / tree.weight[id] }));
   const drawn = all.filter(({ share }, at) => at < 4 || share >= 0.015);
   const rest = drawn.reduce((left, { share }) => left - share, 1);
   return drawn.length < all.length ? [...drawn, { color: "var(--faint)", share: rest }] : drawn;
@@ -43,7 +43,8 @@ export function trust(state: State, id: number): string {
   const { tree } = state, node = tree.nodes[id];
   if (!node.scored) return `Fidelity n/a: ${scoredRows(tree, 0).replace("0", "no")} fall here.`;
   const spread = node.interval ? ` (95% interval ${interval(node.interval)})` : "";
-  const agreed = `${count(node.agreeing)} of ${scoredRows(tree, node.scored)}`;
+  const part = tree.summary.weighted ? "that much of the weight" : count(node.hits[0]);
+  const agreed = `${part} of ${scoredRows(tree, node.scored)}`;
   const level = percent(state.level.value);
   const verdict = {
     reliable: ` Reliable: very likely at least ${level}.`,

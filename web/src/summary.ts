@@ -11,9 +11,11 @@ export interface Summary {
   level: number;
   /** Whether scored rows were held out. If not, they are the fitted rows and have no interval. */
   heldout: boolean;
-  independentRows: number | null;
+  /** If so, shares go by weight. If not, every weight below is a number of rows. */
+  weighted: boolean;
+  sampling: Sampling | null;
   baseline: { answer: number; fidelity: number };
-  classes: { name: string; color: string; rows: number; scored: number }[];
+  classes: { name: string; color: string; rows: number; tested: number }[];
   /** Only those that the whole tree splits on. */
   features: Feature[];
   /** In preorder, so a node's upper child is the next node. */
@@ -21,6 +23,14 @@ export interface Summary {
   /** The best cut of each size. */
   curve: { rules: number[]; agreeing: number[] };
   opened: number[];
+}
+
+/** What the interval of any cut needs: see src/glasstree/rules/interval.py. */
+export interface Sampling {
+  tested: number[];
+  pairs: number;
+  likeness: number;
+  caution: number;
 }
 
 export interface About {
@@ -66,7 +76,7 @@ export interface Segment {
   description: string;
   rows: number;
   scored: number;
-  wrong: number;
+  rate: number;
   interval: [number, number] | null;
   share: number;
   modelSays: string;
@@ -99,14 +109,19 @@ export interface Feature {
 
 export interface TreeNode {
   says: number;
-  mix: [label: number, rows: number][];
+  mix: [label: number, weight: number][];
   scored: number;
-  agreeing: number;
+  /** The scored weight that agrees, and then what else an interval needs of it. */
+  hits: number[];
+  /** Only with weights: the rows, and the weight of the scored ones. */
+  rows?: number;
+  tested?: number;
   interval?: [number, number];
   /** All that the path asks of the feature that the parent splits on. */
   condition?: Condition;
   split?: Split;
-  modelRight?: number;
+  /** The model's own, unless there are no true labels or too few to show. */
+  accuracy?: number;
   /** The places along the curve at which this node is open. */
   flips?: Runs;
 }
@@ -115,7 +130,6 @@ export interface Condition {
   clause: string;
   spoken: string;
   cell: string;
-  gaps: boolean;
   range?: [number | null, number | null];
   codes?: Runs;
 }

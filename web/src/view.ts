@@ -1,5 +1,5 @@
 // The one view, which every host mounts.
-import { answers } from "./answers/answers.ts";
+import { answers } from "./review/review.ts";
 import { board } from "./board/board.ts";
 import { type Child, fill, FONT, html } from "./dom.ts";
 import { State } from "./model/state.ts";

@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from glasstree.analysis.recalling import settings_of
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.evidence import Evidence
-from glasstree.pipeline.learning import learn, make_synthetic
-from glasstree.pipeline.progress import Progress, silent
-from glasstree.pipeline.querying import Asker, plan_queries
-from glasstree.pipeline.splitting import draw_units
+from glasstree.pipeline.gather import Context
+from glasstree.pipeline.holdout import draw_units
+from glasstree.pipeline.query import make_synthetic, plan_queries
+from glasstree.pipeline.train import train
+from glasstree.progress import Progress
+from glasstree.rules.pruning import BestCuts
+from glasstree.rules.rules import Rules, TreeRules
+from glasstree.rules.surrogate import Surrogate
 from glasstree.table.hashing import scramble
-from glasstree.tree.cut import Cut
-from glasstree.tree.pruning import BestCuts
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.tree import Tree
 from glasstree.workers import Workers
 
 # Two rules are one if they give the same answer and share this much of the rows that either has.
@@ -36,62 +34,53 @@ class Stability:
 
 
 def measure_stability(
-    surrogate: Surrogate, cut: Cut, evidence: Evidence, resamples: int, progress: Progress
+    surrogate: Surrogate, rules: Rules, context: Context, resamples: int, progress: Progress
 ) -> Stability:
-    tree, rows, nodes = surrogate.tree, evidence.rows, cut.rules
-    own = np.searchsorted(
-        nodes, tree.route(evidence.usable, evidence.table.n_rows, cut.splitting)[rows]
-    )
-    used, overlaps = np.zeros(len(tree.features)), []
+    nodes, weight = rules.nodes, context.rows.weight
+    own = rules.route(context.usable, len(weight)).astype(np.int64)
+    used, overlaps = np.zeros(len(rules.features)), np.zeros((resamples, len(rules.shape)))
     with Workers() as workers:
         for resample in range(resamples):
             progress("Refitting", resample, resamples)
-            other = _refit(surrogate, evidence, resample, workers)
-            other = other.trimmed(
-                BestCuts(other.shape, other.score, len(nodes)).at_most(len(nodes))
-            )
-            used[other.features_used(other.shape.splits)] += 1
-            theirs = other.route(evidence.usable, evidence.table.n_rows, other.shape.splits)[rows]
-            pairs, both = np.unique([own, theirs], axis=1, return_counts=True)
-            either = np.bincount(own)[pairs[0]] + np.bincount(theirs)[pairs[1]] - both
-            alike = tree.prediction[nodes[pairs[0]]] == other.prediction[pairs[1]]
-            overlaps.append(np.zeros(len(nodes)))
-            np.maximum.at(overlaps[-1], pairs[0], alike * both / either)
+            other = _refit(surrogate, context, resample, len(rules), workers)
+            used[other.used] += 1
+            theirs = other.route(context.usable, len(weight))
+            pairs, pair = np.unique(own * len(other.shape) + theirs, return_inverse=True)
+            (first, second), both = np.divmod(pairs, len(other.shape)), np.bincount(pair, weight)
+            either = np.bincount(own, weight)[first] + np.bincount(theirs, weight)[second] - both
+            alike = (rules.says[first] == other.says[second]) & (both > 0)
+            np.maximum.at(overlaps[resample], first[alike], both[alike] / either[alike])
     features = pd.DataFrame(
         {
-            "feature": [feature.name for feature in tree.features],
+            "feature": [feature.name for feature in rules.features],
             "recurrence": used / resamples,
-            "in_cut": np.isin(np.arange(len(used)), tree.features_used(cut.splitting)),
+            "in_cut": np.isin(np.arange(len(used)), rules.used),
         }
     )
-    rules = pd.DataFrame(
+    recurring = pd.DataFrame(
         {
             "node": nodes,
-            "rule": [surrogate.rule_text(node) for node in nodes.tolist()],
-            "rows": surrogate.counts.rows[nodes],
-            "recurrence": np.mean(np.array(overlaps) >= SAME_RULE, axis=0),
-            "overlap": np.mean(overlaps, axis=0),
+            "rule": rules.texts(),
+            "rows": surrogate.tally.rows[nodes],
+            "recurrence": np.mean(overlaps[:, nodes] >= SAME_RULE, axis=0),
+            "overlap": np.mean(overlaps[:, nodes], axis=0),
         }
     )
     ranked = features.sort_values("recurrence", ascending=False, kind="stable", ignore_index=True)
-    return Stability(resamples, ranked, rules)
+    return Stability(resamples, ranked, recurring)
 
 
-def _refit(surrogate: Surrogate, evidence: Evidence, resample: int, workers: Workers) -> Tree:
+def _refit(
+    surrogate: Surrogate, context: Context, resample: int, size: int, workers: Workers
+) -> Rules:
     """Half the rows, drawn by unit, vary about as much as a bootstrap does, and hold no copies."""
-    settings = settings_of(surrogate).model_copy(update={"holdout": 0})
-    draw = draw_units(scramble(evidence.split.unit[evidence.rows], resample), settings.seed)
-    rows = evidence.rows[draw <= np.median(draw)]
-    if len(rows) == len(draw):
+    settings, every = surrogate.settings.model_copy(update={"holdout": 0}), context.rows.ordered
+    draw = draw_units(scramble(context.rows.units.key[every], resample), settings.seed)
+    rows = every[draw <= min(np.median(draw), draw[draw < draw.max()].max(initial=-1))]
+    if not len(rows):
         raise GlasstreeError("stability needs more different rows, or more groups, to draw from.")
-    synthetic = None
-    if evidence.box is not None and surrogate.origin.synthetic_rows:
-        count, _ = plan_queries(
-            settings.queries, evidence.box, len(evidence.fitted), len(evidence.features)
-        )
-        if count:
-            asker = Asker(evidence.box, settings.threshold, silent)
-            synthetic = make_synthetic(evidence, rows, asker, count, resample, workers)
-    n_classes = len((synthetic or evidence).answers.classes)
-    real = evidence.examples(rows, evidence.answers.codes, n_classes)
-    return learn(real, synthetic, evidence.split.draw, settings, workers)[0]
+    synthetic, asker = None, context.asker()
+    if asker and surrogate.origin.synthetic_rows and (count := plan_queries(context, asker)[0]):
+        synthetic = make_synthetic(context, rows, asker, count, resample, workers)
+    tree = train(context, rows, synthetic, settings, workers).tree
+    return TreeRules(tree, BestCuts(tree.shape, tree.score, size).at_most(size))

@@ -10,19 +10,18 @@ import numpy as np
 import pandas as pd
 
 from glasstree.analysis.counterfactuals import search_changes
-from glasstree.analysis.recalling import in_own_classes, settings_of
-from glasstree.arrays import Floats, Label
+from glasstree.arrays import Floats, Ints, Label
+from glasstree.blackbox.asking import Asker
+from glasstree.blackbox.columns import model_columns
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError
-from glasstree.pipeline import inputs
-from glasstree.pipeline.evidence import Evidence
-from glasstree.pipeline.progress import silent
-from glasstree.pipeline.querying import Asker
-from glasstree.table.features import column_order
+from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.pipeline.gather import Context
+from glasstree.pipeline.request import chosen_columns
+from glasstree.rules.rules import TreeRules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.wording import printable
 from glasstree.table.frames import Table, as_pandas, as_table
-from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import printable
+from glasstree.target.answers import Answers
 
 _POOL_ROWS = 3_000
 
@@ -37,7 +36,7 @@ class Why:
     node: int
     rule: str
     path: list[str]
-    prediction: Label
+    prediction: Label | None
     model_prediction: Label | None = None
     counterfactuals: pd.DataFrame = field(default_factory=pd.DataFrame)
     changes: list[str] = field(default_factory=list)
@@ -69,66 +68,55 @@ def one_row(row: Any) -> Table:
 
 def explain_row(
     surrogate: Surrogate,
-    cut: Cut,
+    rules: TreeRules,
     row: Table,
     box: BlackBox | None,
-    evidence: Evidence | None,
+    context: Context | None,
     fixed: Any,
     most: int | None,
 ) -> Why:
-    tree, node = surrogate.tree, int(surrogate.route(row, cut)[0])
-    path = [
-        f"{surrogate.question(above)}: {'yes' if below == above + 1 else 'no'}"
-        for above, below in pairwise(tree.shape.path(node))
-    ]
-    rule = surrogate.rule_text(node)
-    why = Why(
-        node,
-        rule,
-        path,
-        surrogate.classes[tree.prediction[node]],
-        None,
-        as_pandas(row.take(slice(0))),
-    )
+    why, settings = _path_of(surrogate, rules, row), surrogate.settings
     if box is None:
         return replace(
             why, notices=["Pass model to see whether it agrees, and what would flip it."]
         )
 
-    settings = settings_of(surrogate)
-    asker = Asker(box, settings.threshold, silent)
-    pool = row if evidence is None else _pool(surrogate, row, evidence)
-    said = in_own_classes(surrogate, asker.ask(pool.take, 1, "Asking the model"))
-    why = replace(why, model_prediction=said.classes[said.codes[0]])
+    donors = _donors(context) if context else np.zeros(0, int)
+    pool = _pool(surrogate, row, context, donors) if context else row
+    usual = surrogate.names_in(pool.names, named=pool.named)
+    names = model_columns(box, pool.names, usual, own=True) if pool.named else pool.names
+    asker = Asker(box, names, settings.threshold)
+    first = asker.ask(pool, 1)
+    target = (context or surrogate).target.including(first)
+    said = target.encode(first)[0]
+    why = replace(why, model_prediction=target.labels[said])
     if most is None and (settings.queries == 0 or (box.remote and not settings.queries)):
         return replace(
             why, notices=["No rows were invented for the model. Pass changes=3 to allow it."]
         )
-    if evidence is None:
+    if context is None:
         return replace(
             why, notices=["Pass X, whose values the changes that flip it are taken from."]
         )
     if most == 0:
         return why
 
-    free = np.ones(len(pool.names), bool)
-    free[inputs.positions(evidence.table, fixed)] = False
-    columns = [
-        f.read(pool.column(at)) if f.usable else pool.column(at)
-        for at, f in enumerate(tree.features)
-    ]
-    free &= [feature.usable or feature.kind != "category" for feature in tree.features]
-    unlike = np.append(False, evidence.answers.codes[_pool_rows(evidence)] != said.codes[0])
+    features, columns = context.features, pool.columns()
+    free = np.zeros(len(columns), bool)
+    for at, feature in enumerate(features):
+        free[at] = feature.usable or feature.kind != "category"
+        columns[at] = feature.read(columns[at]) if feature.usable else columns[at]
+    free &= ~np.isin(pool.names, chosen_columns(context.rows.table.names, fixed))
 
-    def answers(sources: Any) -> Any:
-        return in_own_classes(surrogate, asker.ask_mixed(pool, sources)).among(said.classes)
+    def answers(sources: Ints) -> Answers:
+        return asker.ask_mixed(pool, sources.__getitem__, len(sources), "changed")
 
     found = search_changes(
         columns,
         free,
-        unlike,
-        _emphasis(surrogate),
-        lambda s: answers(s).codes != said.codes[0],
+        np.append(False, context.said[donors] != said),
+        _emphasis(surrogate, len(columns)),
+        lambda sources: target.encode(answers(sources)) != said,
         most or 3,
     )
     if not len(found):
@@ -147,7 +135,7 @@ def explain_row(
         + f", the model says {after.classes[after.codes[number]]}."
         for number, sources in enumerate(found)
     ]
-    if not evidence.table.named:
+    if not context.rows.table.named:
         changed = changed.set_axis(pool.names, axis=1)
     return replace(why, counterfactuals=changed, changes=changes)
 
@@ -158,23 +146,35 @@ def _spelt(cell: Any) -> str:
     )
 
 
-def _pool_rows(evidence: Evidence) -> Any:
+def _path_of(surrogate: Surrogate, rules: TreeRules, row: Table) -> Why:
+    node = int(rules.route(surrogate.read(row, rules.used), 1)[0])
+    path = [
+        f"{rules.tree.question(above)}: {'yes' if below == above + 1 else 'no'}"
+        for above, below in pairwise(rules.shape.path(node))
+    ]
+    no_rows = as_pandas(row.take(slice(0)))
+    return Why(
+        node, rules.text(node), path, surrogate.target.labels[rules.says[node]], None, no_rows
+    )
+
+
+def _donors(context: Context) -> Ints:
     """A spread of rows, with some of every class however rare."""
-    rows = evidence.rows[:: len(evidence.rows) // _POOL_ROWS + 1]
-    few = np.flatnonzero(
-        np.bincount(evidence.answers.codes[rows], None, len(evidence.answers.classes)) < 5
-    )
-    return np.append(rows, np.flatnonzero(np.isin(evidence.answers.codes, few))[:_POOL_ROWS])
+    every, said = context.rows.ordered, context.said
+    rows = every[np.argsort(context.rows.hashes[every], kind="stable")[:_POOL_ROWS]]
+    few = np.flatnonzero(np.bincount(said[rows], None, len(context.target)) < 5)
+    return np.append(rows, np.flatnonzero(np.isin(said, few))[:_POOL_ROWS])
 
 
-def _pool(surrogate: Surrogate, row: Table, evidence: Evidence) -> Table:
+def _pool(surrogate: Surrogate, row: Table, context: Context, donors: Ints) -> Table:
     """The row, in the table's own frame type and dtypes, above real rows."""
-    features = surrogate.tree.features
-    order = column_order(
-        row, features, range(len(features)), by_name=surrogate.origin.named_columns
-    )
-    real = as_pandas(evidence.table.rows(_pool_rows(evidence)))
-    own = as_pandas(row.take(slice(1))).iloc[:, order].set_axis(real.columns, axis=1)
+    table = context.rows.table
+    names = surrogate.names_in(row.names, named=row.named)
+    names += table.names[len(names) :]
+    if absent := [name for name in names if name not in row.position]:
+        raise unknown_column(absent[0], row.names)
+    real = as_pandas(table.rows(donors))
+    own = as_pandas(row.select(names).take(slice(1))).set_axis(real.columns, axis=1)
     for at, (given, dtype) in enumerate(zip(own.dtypes, real.dtypes, strict=True)):
         cell = own.iloc[:, at]
         unseen = (
@@ -187,14 +187,10 @@ def _pool(surrogate: Surrogate, row: Table, evidence: Evidence) -> Table:
                 cast = cell.astype(dtype)
                 if dtype.kind not in "iub" or cast.astype(object).equals(cell.astype(object)):
                     own.isetitem(at, cast.array)
-    return evidence.table.like(pd.concat([own, real], ignore_index=True))
+    return table.like(pd.concat([own, real], ignore_index=True))
 
 
-def _emphasis(surrogate: Surrogate) -> Floats:
-    tree = surrogate.tree
-    gain = np.bincount(
-        tree.feature[tree.shape.splits],
-        surrogate.counts.gini_gain[tree.shape.splits],
-        len(tree.features),
-    )
-    return np.sqrt(gain / (gain.sum() or 1)) + 0.02
+def _emphasis(surrogate: Surrogate, width: int) -> Floats:
+    whole = TreeRules.whole(surrogate.tree)
+    gain = whole.by_feature(surrogate.gains(whole))
+    return np.sqrt(np.pad(gain, (0, width - len(gain))) / (gain.sum() or 1)) + 0.02

@@ -1,1 +1,1 @@
-"""The command line, with its example data and models."""
+"""The command line, the workbench and the widget. They use an explanation as any caller does."""

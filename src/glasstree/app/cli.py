@@ -7,12 +7,13 @@ import typer
 
 import glasstree
 from glasstree.app.commands import check, compare, demo, explain, export, serve
+from glasstree.app.options import flattened
 from glasstree.app.terminal import say
 from glasstree.errors import GlasstreeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for add in (demo.demo, explain.explain, check.check, compare.compare, export.export, serve.serve):
-    app.command()(add)
+    app.command()(flattened(add))
 
 
 @app.callback(invoke_without_command=True)

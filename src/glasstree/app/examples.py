@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_iris
 
-from glasstree.table.reading import read_table
+from glasstree.table.files.reading import read_table
 
 # Each table's target column.
 EXAMPLES = {

@@ -1,12 +1,13 @@
-"""The options that several commands share."""
+"""The options that several commands share, in groups that each command takes whole."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-
-from glasstree.app.kinds import ModelKind
 
 
 class SearchKind(StrEnum):
@@ -18,70 +19,87 @@ def option(panel: str, text: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
 
 
-def column(panel: str, text: str) -> Any:
-    return option(panel, text, metavar="COLUMN")
+def column(panel: str, text: str, *names: str) -> Any:
+    return option(panel, text, *names, metavar="COLUMN")
 
 
+_MODEL, _FILE = "A model's file, folder or address.", "A file to write, in its extension's format."
 Data = Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, Parquet or JSON Lines file.")]
-
-Model = Annotated[
-    str | None, option("Model", "A model's file, folder or address.", metavar="FILE_OR_URL")
+Saved = Annotated[Path, typer.Argument(help="A saved explanation (.json).")]
+Model = Annotated[str | None, option("Model", _MODEL, metavar="FILE_OR_URL")]
+Models = Annotated[
+    list[str] | None, option("Model", f"{_MODEL} Repeatable.", metavar="FILE_OR_URL")
 ]
 Trust = Annotated[bool, option("Model", "Load a format that can run code.", "--trust")]
 Predictions = Annotated[str | None, column("Model", "The model's stored answers.")]
-Train = Annotated[ModelKind | None, option("Model", "Train on half the rows; explain the rest.")]
-Target = Annotated[str | None, column("Model", "The true labels.")]
-Threshold = Annotated[float, option("Model", "A probability above this is the positive class.")]
-
-Outputs = Annotated[
-    list[Path] | None,
-    option(
-        "Output",
-        "A file to write, in its extension's format. Repeatable.",
-        "--output",
-        "-o",
-        metavar="FILE",
-    ),
-]
-AsJson = Annotated[bool, option("Output", "Print one JSON object.", "--json")]
-Rules = Annotated[int | None, option("Output", "Cut to at most this many rules.", min=1)]
-
-MaxRules = Annotated[int, option("Tree", "The most rules in the whole tree; 0 for no limit.")]
-MaxDepth = Annotated[int | None, option("Tree", "The most splits above a rule.")]
-Holdout = Annotated[float, option("Tree", "The share of rows that measures fidelity.")]
-Queries = Annotated[int | None, option("Tree", "How many synthetic rows the model is asked.")]
-Search = Annotated[SearchKind, option("Tree", "Improve the splits, or only grow.")]
-Seed = Annotated[int, option("Tree", "The same seed gives the same tree.")]
-Features = Annotated[list[str] | None, column("Tree", "Rules use only these. Repeatable.")]
-MinCategoryRows = Annotated[int, option("Tree", "A value in fewer rows is never named.")]
-
 Groups = Annotated[str | None, column("Table", "Hold out each of its values whole.")]
 Drop = Annotated[list[str] | None, column("Table", "Leave it out. Repeatable.")]
-Sheet = Annotated[str | None, option("Table", "A workbook's sheet.")]
-Text = Annotated[list[str] | None, column("Table", "Keep it as typed. Repeatable.")]
-Missing = Annotated[
-    list[str] | None, option("Table", "A word that means a gap. Repeatable.", metavar="WORD")
+Scheduler = Annotated[str | None, option("Table", "A Dask cluster's address, to read Parquet on.")]
+Files = Annotated[
+    list[Path] | None, option("Output", f"{_FILE} Repeatable.", "--output", "-o", metavar="FILE")
 ]
-Encoding = Annotated[str, option("Table", "The encoding of a text file.")]
-Decimal = Annotated[str | None, option("Table", "The decimal mark, if it is unclear.")]
-DayFirst = Annotated[
-    bool | None,
-    option("Table", "The order in dates, if it is unclear.", "--day-first/--month-first"),
-]
-Scheduler = Annotated[
-    str | None, option("Table", "Read Parquet on this Dask cluster.", metavar="ADDRESS")
-]
-
-Saved = Annotated[Path, typer.Argument(help="A saved explanation (.json).")]
-Models = Annotated[
-    list[str] | None,
-    option("Model", "A model's file, folder or address. Repeatable.", metavar="FILE_OR_URL"),
-]
-Dialect = Annotated[str | None, option("Output", "The SQL dialect, such as postgres or sqlite.")]
-Level = Annotated[float | None, option("Output", "The fidelity that a reliable rule reaches.")]
+AsJson = Annotated[bool, option("Output", "Print one JSON object.", "--json")]
 
 
-def reading(given: dict[str, Any]) -> dict[str, Any]:
-    """The options of `read_table` among a command's."""
-    chosen = {name: given[name] for name in ("sheet", "encoding", "decimal", "day_first")}
-    return chosen | {"missing": given["missing"] or None}
+@dataclass(frozen=True)
+class Output:
+    output: Files = None
+    as_json: AsJson = False
+    rules: Annotated[int | None, option("Output", "Cut to at most this many rules.", min=1)] = None
+    level: Annotated[float | None, option("Output", "The fidelity of a reliable rule.")] = None
+    dialect: Annotated[str | None, option("Output", "The SQL dialect, such as postgres.")] = None
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """Options of `explain`."""
+
+    threshold: Annotated[float, option("Model", "Above this, a probability is positive.")] = 0.5
+    max_rules: Annotated[int, option("Tree", "The most rules in all; 0 for no limit.")] = 256
+    max_depth: Annotated[int | None, option("Tree", "The most splits above a rule.")] = None
+    holdout: Annotated[float, option("Tree", "The share of rows that measures fidelity.")] = 0.2
+    queries: Annotated[int | None, option("Tree", "Synthetic rows to put to the model.")] = None
+    search: Annotated[SearchKind, option("Tree", "Improve splits, or not.")] = SearchKind.thorough
+    seed: Annotated[int, option("Tree", "The same seed gives the same tree.")] = 0
+    features: Annotated[
+        list[str] | None, column("Tree", "Only these. Repeatable.", "--feature")
+    ] = None
+    min_category_rows: Annotated[int, option("Tree", "A rarer value is never named.")] = 10
+
+    def arguments(self) -> dict[str, Any]:
+        return vars(self) | {"max_rules": self.max_rules or None, "search": self.search.value}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Options of `read_table`."""
+
+    text: Annotated[list[str] | None, column("Table", "Keep it as typed. Repeatable.")] = None
+    sheet: Annotated[str | None, option("Table", "A workbook's sheet.")] = None
+    missing: Annotated[list[str] | None, option("Table", "A word for a gap. Repeatable.")] = None
+    encoding: Annotated[str, option("Table", "The encoding of a text file.")] = "utf-8"
+    decimal: Annotated[str | None, option("Table", "The decimal mark, if it is unclear.")] = None
+    day_first: Annotated[
+        bool | None, option("Table", "The order in dates, if unclear.", "--day-first/--month-first")
+    ] = None
+
+
+def flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads options from a signature, so this spells out the fields of each group."""
+    own = signature(command).parameters
+    groups = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})  # type: ignore[operator]
+        command(**given)
+
+    flat = [
+        each.replace(kind=Parameter.KEYWORD_ONLY)
+        for name, whole in own.items()
+        for each in (signature(whole.annotation).parameters.values() if name in groups else [whole])
+    ]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in flat}
+    return run

@@ -1,35 +1,27 @@
 """The files that `-o` writes, chosen by their extension."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
+from glasstree.app.options import Output
 from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
-from glasstree.export.files import write_file
-
-_WRITERS: dict[str, Callable[[Explanation, Path], object]] = {
-    ".html": Explanation.to_html,
-    ".json": Explanation.save,
-    ".csv": Explanation.to_csv,
-    ".md": Explanation.to_markdown,
-    ".py": Explanation.to_python,
-    ".png": Explanation.plot,
-    ".svg": Explanation.plot,
-    ".pdf": Explanation.plot,
-}
-_KINDS = [*_WRITERS, ".sql"]
+from glasstree.export.files import write_files
+from glasstree.export.formats import FORMATS
+from glasstree.settings import Settings
 
 
-def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
+def check_outputs(out: Output, inputs: Sequence[Path] = ()) -> None:
     """Refuse before the work what could only fail after it."""
-    for path in outputs:
-        if path.suffix.lower() not in _KINDS:
-            raise GlasstreeError(f"Cannot write {path}: it must end in {', '.join(_KINDS)}.")
+    if out.level is not None:
+        Settings.checked(level=out.level)
+    for path in out.output or []:
+        if _kind(path) not in FORMATS:
+            raise GlasstreeError(f"Cannot write {path}: it must end in .{', .'.join(FORMATS)}.")
         if not path.parent.is_dir():
             raise GlasstreeError(f"Cannot write {path}: there is no folder {path.parent}.")
         if path.is_dir():
@@ -39,18 +31,11 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
 
 
 def write_outputs(explanation: Explanation, paths: Sequence[Path], dialect: str | None) -> None:
-    """All are made before any is put in place, so that a failure leaves every old file."""
-    contents = []
-    with TemporaryDirectory(prefix="glasstree-") as scratch:
-        for path in paths:
-            kind = path.suffix.lower()
-            if kind == ".sql":
-                contents.append(f"{explanation.to_sql(dialect)}\n".encode())
-            else:
-                _WRITERS[kind](explanation, draft := Path(scratch, f"draft{kind}"))
-                contents.append(draft.read_bytes())
-    for path, content in zip(paths, contents, strict=True):
-        write_file(path, content)
+    write_files({path: explanation.export(_kind(path), dialect=dialect) for path in paths})
+
+
+def _kind(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
 
 
 def as_json(result: Any, fields: Sequence[str], rules: pd.DataFrame) -> str:

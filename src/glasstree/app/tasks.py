@@ -6,16 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from glasstree.analysis.repeats import repeating_columns
 from glasstree.api import explain
-from glasstree.app.inputs import column_named, columns_of
 from glasstree.app.kinds import TITLES, ModelKind
-from glasstree.blackbox.matching import unused_columns
+from glasstree.app.loading import column_named, columns_of
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, listing
+from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
-from glasstree.pipeline.progress import Progress
-from glasstree.pipeline.settings import Settings
+from glasstree.progress import Progress
+from glasstree.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -50,26 +48,23 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
         model, model_name, table = _train(task, task.train, inputs)
         if task.target and (gaps := task.table[task.target].isna().sum()):
             notices.append(f"{gaps:,} rows have no {task.target!r} and were left out.")
-    unused = unused_columns([task.model] if task.model else [], inputs)
-    if others := [name for name in unused if name != task.groups]:
-        notices.append(f"No rule uses {listing(others)}, which the model does not take.")
 
     ex = explain(
         model,
         table,
         task.target,
         groups=task.groups,
-        drop=[*task.drop, *unused],
+        drop=task.drop,
         model_name=model_name,
         data_name=task.data_name,
         progress=progress,
         **task.options,
     )
-    if task.predictions is not None and ex._evidence is not None:
+    if task.predictions is not None:
         notices += [
             f"Column {name!r} all but repeats the predictions. If it is the true label, name it "
             "with --target; if it is the model's score, leave it out with --drop."
-            for name in repeating_columns(ex._surrogate, ex._evidence)
+            for name in ex.leaking_columns()
         ]
     return ex, notices
 

@@ -2,13 +2,12 @@
 
 import sys
 import time
-from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
 import glasstree
+from glasstree.app.options import Output
 
 if TYPE_CHECKING:
     from glasstree.app.tasks import Task
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 def run_with_progress(task: "Task") -> "glasstree.Explanation":
     from glasstree.app.tasks import run_task
-    from glasstree.pipeline.progress import on_standard_error
+    from glasstree.progress import on_standard_error
 
     started = time.perf_counter()
     with on_standard_error(quiet_seconds=0 if sys.stderr.isatty() else 3) as progress:
@@ -27,22 +26,16 @@ def run_with_progress(task: "Task") -> "glasstree.Explanation":
     return explanation
 
 
-def deliver(
-    ex: "glasstree.Explanation",
-    paths: Sequence[Path] | None,
-    rules: int | None = None,
-    dialect: str | None = None,
-    *,
-    as_json: bool = False,
-) -> None:
+def deliver(ex: "glasstree.Explanation", out: Output) -> None:
     from glasstree.app import outputs
 
-    ex = ex.prune(rules=rules) if rules else ex
+    ex = ex.prune(rules=out.rules) if out.rules else ex
+    ex, paths = ex if out.level is None else ex.at_level(out.level), out.output or []
     # Files come first: a reader that closes the pipe early must not cost them.
-    outputs.write_outputs(ex, paths or [], dialect)
+    outputs.write_outputs(ex, paths, out.dialect)
     fields = ["fidelity", "fidelity_on", "fidelity_interval", "baseline", "n_rules"]
-    typer.echo(outputs.as_json(ex, fields, ex.rules()) if as_json else str(ex))
-    for line in [*(ex.notices if as_json else []), *(f"Wrote {path}" for path in paths or [])]:
+    typer.echo(outputs.as_json(ex, fields, ex.rules()) if out.as_json else str(ex))
+    for line in [*(ex.notices if out.as_json else []), *(f"Wrote {path}" for path in paths)]:
         say(line)
 
 

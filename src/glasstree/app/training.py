@@ -20,11 +20,15 @@ from sklearn.svm import SVC
 
 from glasstree.app.kinds import TITLES, ModelKind
 from glasstree.arrays import Floats, Ints
-from glasstree.blackbox.answers import MAX_CLASSES
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.splitting import split_rows
+from glasstree.pipeline.gather import gathering
+from glasstree.pipeline.holdout import draw_units
+from glasstree.pipeline.request import Request
+from glasstree.settings import Settings
 from glasstree.table.columns import read_column
-from glasstree.table.hashing import hash_rows, scramble
+from glasstree.table.hashing import scramble
+from glasstree.target.answers import MAX_CLASSES
+from glasstree.workers import SERIAL
 
 _CLASSIFIERS: dict[ModelKind, Callable[[int], Any]] = {
     ModelKind.knn: lambda seed: KNeighborsClassifier(),
@@ -54,18 +58,16 @@ def train_on_half(
 ) -> Trained:
     """Rows that a model was trained on flatter it, so the other half is left to be explained."""
     _check_target(y)
-    columns = [read_column(name, X[name]) for name in X.columns]
-    grouped = None if groups is None else hash_rows([read_column("groups", groups)])
+    request = Request.of(None, X, Settings(seed=seed), {"groups": groups})
+    with gathering(request, SERIAL, 0) as (_, context):
+        columns = context.rows.table.columns()
     # Scrambled, so that this split has nothing in common with the one that holds rows out later.
-    split = split_rows(
-        scramble(hash_rows(columns), 0),
-        grouped if grouped is None else scramble(grouped, 0),
-        0.5,
-        seed,
-    )
+    draw = draw_units(scramble(context.rows.units.key, 0), seed)
+    units = np.unique(draw)
+    unseen = draw < units[len(units) // 2]
     labelled = y.notna().to_numpy()
-    training = np.flatnonzero(~split.heldout & labelled)
-    training = np.sort(training[np.argsort(split.draw[training])[: _MOST_ROWS.get(kind)]])
+    training = np.flatnonzero(~unseen & labelled)
+    training = np.sort(training[np.argsort(draw[training])[: _MOST_ROWS.get(kind)]])
 
     text = [column.name for column in columns if column.kind == "category"]
     numbers = make_pipeline(
@@ -90,7 +92,7 @@ def train_on_half(
             model.fit(X.iloc[training], y.iloc[training].infer_objects().to_numpy())
     except (ValueError, IndexError) as error:
         raise GlasstreeError(f"{TITLES[kind]} cannot be trained on this table: {error}") from error
-    return Trained(model, np.flatnonzero(split.heldout & labelled), len(training))
+    return Trained(model, np.flatnonzero(unseen & labelled), len(training))
 
 
 def _check_target(y: "pd.Series[Any]") -> None:

@@ -24,6 +24,8 @@ def adapt(model: Any, threshold: float = 0.5) -> BlackBox | None:
     """None means that `model` is not a model but its predictions."""
     if isinstance(model, BlackBox):
         return model
+    if isinstance(model, str) or hasattr(model, "dask"):
+        return None
     if isinstance(model, type):
         raise GlasstreeError(f"{model.__name__} is a class: pass a fitted instance of it.")
     for base in type(model).__mro__:

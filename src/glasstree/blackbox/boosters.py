@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from glasstree.blackbox.estimators import estimator, regressor_error
-from glasstree.blackbox.matching import as_categories, in_model_order, is_frame
+from glasstree.blackbox.matching import as_categories, in_model_order
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import ModelError
+from glasstree.table.frames import is_frame
 
 
 def xgboost_booster(booster: Any, threshold: float) -> BlackBox:

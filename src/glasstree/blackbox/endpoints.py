@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from glasstree.blackbox.http import Server
-from glasstree.blackbox.matching import is_frame
 from glasstree.blackbox.model import BlackBox
 from glasstree.blackbox.tensors import Input, as_tensors, named_columns
 from glasstree.errors import GlasstreeError, ModelError
-from glasstree.table.frames import as_pandas
+from glasstree.table.frames import as_pandas, is_frame
 
 _INTEGERS = {f"{kind}{bits}" for kind in ("INT", "UINT") for bits in (8, 16, 32, 64)}
 _DTYPES = {"BOOL": "bool", "BYTES": "object", "FP16": "f2", "FP32": "f4", "FP64": "f8"} | {

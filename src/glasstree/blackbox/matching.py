@@ -1,6 +1,5 @@
 """Give a model that reads columns by position, or categories by code, the ones that it means."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -8,32 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glasstree.blackbox.model import BlackBox
-from glasstree.errors import ModelError, listing
-from glasstree.table.cells import GAP_WORDS
+from glasstree.blackbox.columns import find_columns
 from glasstree.table.columns import as_label, label_text
-from glasstree.table.frames import as_pandas
-
-
-def is_frame(rows: Any) -> bool:
-    return hasattr(rows, "columns")
-
-
-def find_columns(wanted: Sequence[str], present: Sequence[Any]) -> list[Any]:
-    """The table's column for each of the model's, which may have `my_age` for `my age`."""
-    known = {_plain(name): name for name in present} | {str(name): name for name in present}
-    found = [known.get(name, known.get(_plain(name))) for name in wanted]
-    if lacking := [name for name, column in zip(wanted, found, strict=True) if column is None]:
-        raise ModelError(f"The model needs {listing(lacking)}; the table has {listing(present)}.")
-    return found
-
-
-def unused_columns(models: Sequence[BlackBox], names: Sequence[str]) -> list[str]:
-    """Those that no model takes, if every model names its own."""
-    if not models or not all(model.columns for model in models):
-        return []
-    taken = {name for model in models for name in find_columns(model.columns, names)}
-    return [name for name in names if name not in taken]
+from glasstree.table.files.cells import GAP_WORDS
+from glasstree.table.frames import as_pandas, is_frame
 
 
 def in_model_order(rows: Any, wanted: Sequence[str]) -> pd.DataFrame:
@@ -87,9 +64,3 @@ def _loosely(value: object) -> object:
         return float(text) if abs(float(text)) < 2**53 else text
     except ValueError:
         return text.title() if text.lower() in ("true", "false") else text
-
-
-def _plain(name: object) -> str:
-    return re.sub(
-        r"\W+", "_", " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
-    ).strip("_")

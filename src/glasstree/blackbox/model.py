@@ -1,18 +1,10 @@
-"""The one shape that every model takes, and how it is asked."""
+"""The one shape that every model takes."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from glasstree.arrays import Array, Label
-from glasstree.blackbox.answers import Answers, as_array, named_classes, read_answers
-from glasstree.errors import GlasstreeError, ModelError
-
-_FIRST_BATCH_ROWS = 256
-_QUICK_BATCH_SECONDS = 0.25
+from glasstree.arrays import Label
 
 
 @dataclass(frozen=True)
@@ -21,7 +13,8 @@ class BlackBox:
 
     `columns` are those that the model asks for by name. `categories` has the values that it learned
     for some of them, or none where it only says that they are text. `remote` calls may cost money.
-    `notices` may grow as the model is asked.
+    `notices` may grow as the model is asked. One `from_file` meets tables that were not made for
+    it, with columns that it never had.
     """
 
     name: str
@@ -32,6 +25,7 @@ class BlackBox:
     remote: bool = False
     batch_rows: int = 65_536
     notices: set[str] = field(default_factory=set)
+    from_file: bool = False
 
     @property
     def text_columns(self) -> list[str]:
@@ -39,34 +33,3 @@ class BlackBox:
         return [
             name for name, values in known if not values or any(isinstance(v, str) for v in values)
         ]
-
-    def ask(
-        self,
-        rows: Callable[[slice], Any],
-        n_rows: int,
-        threshold: float,
-        on_progress: Callable[[int], None],
-    ) -> Answers:
-        """Ask in batches, which grow while the model is quick so that progress keeps moving."""
-        batches: list[Array] = []
-        done, size = 0, min(_FIRST_BATCH_ROWS, self.batch_rows)
-        while done < n_rows:
-            on_progress(done)
-            stop = min(done + size, n_rows)
-            started = time.perf_counter()
-            raw = self._call(rows(slice(done, stop)))
-            batches.append(as_array(raw, stop - done))
-            if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
-                size = min(8 * size, self.batch_rows)
-            done = stop
-        if len({batch.shape[1:] for batch in batches}) > 1:
-            raise ModelError("The model's answers changed shape from one batch to the next.")
-        return read_answers(np.concatenate(batches), threshold, self.classes or named_classes(raw))
-
-    def _call(self, rows: Any) -> Any:
-        try:
-            return self.predict(rows)
-        except GlasstreeError:
-            raise
-        except Exception as error:
-            raise ModelError(f"The model raised {type(error).__name__}: {error}") from error

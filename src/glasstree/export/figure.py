@@ -12,9 +12,9 @@ from glasstree.errors import GlasstreeError, optional
 from glasstree.export.palette import class_color
 from glasstree.export.tables import rules_table
 from glasstree.export.text import headline, verdict_note
-from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import interval, percent, printable
+from glasstree.rules.rules import TreeRules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.wording import interval, percent, printable
 
 MOST_RULES = 300
 _INK, _MUTED, _WASH, _WEAK = "#1d2630", "#5a6573", "#f4f6f8", "#b3261e"
@@ -23,10 +23,10 @@ _WIDTH, _TOP, _LINE = 11.0, 1.0, 0.15
 _LEAF, _NODE, _SAYS, _ROWS, _FIDELITY, _RULE = 3.15, 3.4, 3.78, 4.9, 5.5, 6.75
 
 
-def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
-    if len(cut.rules) > MOST_RULES:
+def to_figure(surrogate: Surrogate, shown: TreeRules) -> Any:
+    if len(shown) > MOST_RULES:
         raise GlasstreeError(f"A figure holds {MOST_RULES} rules at most. Prune the tree first.")
-    rules = rules_table(surrogate, cut).to_dict("records")
+    rules = rules_table(surrogate, shown).to_dict("records")
     for rule in rules:
         rule["when"] = _wrapped(rule["rule"], 68)
         rule["says"] = _wrapped(rule["class_name"], 14)
@@ -36,7 +36,7 @@ def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(lines[-1] + 0.45, 0))
     axes.axis("off")
 
-    _write(axes, 0.2, 0.26, headline(surrogate, cut), size=12, weight="bold")
+    _write(axes, 0.2, 0.26, headline(surrogate, shown), size=12, weight="bold")
     about = " · ".join(filter(None, [surrogate.origin.model, surrogate.origin.data]))
     _write(axes, 0.2, 0.5, printable(about), color=_MUTED)
     titles = {
@@ -54,10 +54,8 @@ def to_figure(surrogate: Surrogate, cut: Cut) -> Any:
             axes.fill_between(
                 [_NODE - 0.08, _WIDTH - 0.15], lines[at], lines[at + 1], color=_WASH, lw=0
             )
-        _draw_rule(
-            axes, rule, (lines[at] + lines[at + 1]) / 2, surrogate.tree.prediction[rule["node"]]
-        )
-    _draw_tree(axes, surrogate, cut, lines)
+        _draw_rule(axes, rule, (lines[at] + lines[at + 1]) / 2, shown.says[rule["node"]])
+    _draw_tree(axes, surrogate, shown, lines)
     _write(axes, 0.2, lines[-1] + 0.22, verdict_note(surrogate), color=_MUTED)
     return figure
 
@@ -96,22 +94,22 @@ def _draw_rule(axes: Any, rule: dict[Any, Any], y: float, label: int) -> None:
     _write(axes, _RULE, y, "\n".join(rule["when"]), size=7.5, linespacing=1.3)
 
 
-def _draw_tree(axes: Any, surrogate: Surrogate, cut: Cut, lines: list[float]) -> None:
+def _draw_tree(axes: Any, surrogate: Surrogate, rules: TreeRules, lines: list[float]) -> None:
     """Each split sits on the line between its two branches' rules, where no other label can be."""
     from matplotlib.patches import Wedge
 
-    shape, counts = surrogate.tree.shape, surrogate.counts
+    shape, cut, tally = rules.shape, rules.cut, surrogate.tally
     step = min(1.3 / max(shape.depth[cut.rules].max(), 1), 0.35)
     places: dict[int, tuple[float, float]] = {}
     for node in np.flatnonzero(cut.visible).tolist():
-        share = counts.rows[node] / counts.rows[0]
+        share = tally.share[node]
         radius = max(0.16 * np.sqrt(share), 0.025)
         if cut.splitting[node]:
             x, y = (
                 0.35 + step * shape.depth[node],
                 lines[np.searchsorted(cut.rules, shape.children(node)[1])],
             )
-            question = _wrapped(surrogate.question(node), int((_LEAF - x - radius - 0.2) * 17))
+            question = _wrapped(rules.tree.question(node), int((_LEAF - x - radius - 0.2) * 17))
             shown = "\n".join(question[:2]) + "…" * (len(question) > 2)
             _write(axes, x + radius + 0.05, y, shown, size=7)
         else:
@@ -120,7 +118,7 @@ def _draw_tree(axes: Any, surrogate: Surrogate, cut: Cut, lines: list[float]) ->
         places[node] = x, y
         if node:
             from_x, from_y = places[int(shape.parent[node])]
-            color = class_color(surrogate.tree.prediction[node])
+            color = class_color(rules.says[node])
             axes.plot(
                 [from_x, from_x, x],
                 [from_y, y, y],
@@ -130,8 +128,8 @@ def _draw_tree(axes: Any, surrogate: Surrogate, cut: Cut, lines: list[float]) ->
                 solid_capstyle="butt",
             )
         angle = -90.0
-        for label, rows, _ in counts.present(node):
-            start, angle = angle, angle + 360 * rows / counts.rows[node]
+        for label in np.flatnonzero(mix := tally.weights[node]).tolist():
+            start, angle = angle, angle + 360 * mix[label] / mix.sum()
             axes.add_artist(
                 Wedge((x, y), radius, start, angle, color=class_color(label), lw=0, zorder=3)
             )

@@ -5,12 +5,11 @@ from math import inf
 import numpy as np
 
 from glasstree.export.text import headline
+from glasstree.rules.conditions import Choice, Condition, listed, takes_gaps
+from glasstree.rules.rules import Rules
+from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import Kind, label_text
 from glasstree.table.features import Feature
-from glasstree.tree.conditions import Choice, Condition, listed
-from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import takes_gaps
 
 _SOURCE = '''"""Rules that imitate a model, written by glasstree.
 
@@ -26,7 +25,7 @@ ANSWERS = {{
 
 def predict(row: dict):
     """The rules' answer. A gap is None or NaN."""
-    return ANSWERS[rule(row)]
+    return ANSWERS.get(rule(row))
 
 
 def rule(row: dict) -> int:
@@ -63,21 +62,22 @@ _READERS: dict[Kind, str] = {
 }
 
 
-def to_python(surrogate: Surrogate, cut: Cut) -> str:
-    features, nodes = surrogate.tree.features, cut.rules.tolist()
-    used = [features[at] for at in surrogate.tree.features_used(cut.splitting)]
+def to_python(surrogate: Surrogate, rules: Rules) -> str:
+    features, labels = rules.features, surrogate.target.labels
+    used = [features[at] for at in rules.used]
     reads = [f"        {f.name!r}: _read(row[{f.name!r}], {_READERS[f.kind]})," for f in used]
-    rules = []
-    for node in nodes[:-1]:
-        tests = (_test(features[c.feature], c) for c in surrogate.rule_conditions(node))
-        joined = "\n        and ".join(tests)
-        rules.append(f"    if (\n        {joined}\n    ):\n        return {node}")
-    says = surrogate.tree.prediction
+    *nodes, last = rules.nodes.tolist()
+    steps = []
+    for node in nodes:
+        joined = "\n        and ".join(
+            _test(features[c.feature], c) for c in rules.conditions(node)
+        )
+        steps.append(f"    if (\n        {joined}\n    ):\n        return {node}")
     return _SOURCE.format(
-        headline=headline(surrogate, cut),
-        answers="\n".join(f"    {node}: {surrogate.classes[says[node]]!r}," for node in nodes),
+        headline=headline(surrogate, rules),
+        answers="\n".join(f"    {node}: {labels[rules.says[node]]!r}," for node in rules.nodes),
         reads="\n".join(["    x = {", *reads, "    }"]),
-        rules="\n".join([*rules, f"    return {nodes[-1]}"]),
+        rules="\n".join([*steps, f"    return {last}"]),
     )
 
 

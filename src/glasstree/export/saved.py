@@ -8,16 +8,19 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from glasstree.arrays import Ints, Label
+from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError
 from glasstree.export.files import FilePath
-from glasstree.pipeline.settings import Settings
+from glasstree.rules.cut import Cut
+from glasstree.rules.findings import Findings
+from glasstree.rules.histograms import Histogram
+from glasstree.rules.rules import TreeRules
+from glasstree.rules.shape import is_tree
+from glasstree.rules.surrogate import Origin, Permutation, Surrogate
+from glasstree.rules.tally import Tally
+from glasstree.rules.tree import CategorySplit, NumberSplit, Split, Tree
 from glasstree.table.features import Feature
-from glasstree.tree.counts import Counts
-from glasstree.tree.cut import Cut
-from glasstree.tree.findings import Findings
-from glasstree.tree.surrogate import Histogram, Origin, Reliance, Surrogate
-from glasstree.tree.tree import CategorySplit, NumberSplit, Split, Tree
+from glasstree.target import Target
 
 FORMAT_VERSION = 1
 
@@ -63,41 +66,42 @@ class _File(_Part, _Header):
     features: tuple[Feature, ...]
     histograms: dict[int, Histogram]
     nodes: list[_Node]
-    reliance: Reliance | None = None
+    reliance: Permutation | None = None
     findings: Findings | None = None
 
 
-def to_json(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> str:
-    tree, counts = surrogate.tree, surrogate.counts
+def to_json(surrogate: Surrogate, rules: TreeRules, findings: Findings | None) -> str:
+    tree, counts = surrogate.tree, surrogate.tally
     nodes = []
     for at, split in enumerate(tree.splits):
         node = _Node(
             split=_write_split(split),
-            opened=bool(cut.opened[at]),
-            prediction=int(tree.prediction[at]),
+            opened=bool(rules.cut.opened[at]),
+            prediction=int(tree.says[at]),
             score=int(tree.score[at]),
             pairs=None if counts.pairs is None else int(counts.pairs[at]),
         )
         if split is None:
-            node.counts = counts.present(at)
-            node.model_right = None if counts.model_right is None else int(counts.model_right[at])
+            rows, scored = counts.totals[at].tolist(), counts.scored_totals[at].tolist()
+            node.counts = [(label, n, scored[label]) for label, n in enumerate(rows) if n]
+            node.model_right = None if counts.truth is None else int(counts.truth[at, 2])
         nodes.append(node)
     return _File(
         format="glasstree",
         version=FORMAT_VERSION,
         origin=surrogate.origin,
         notices=surrogate.notices,
-        classes=surrogate.classes,
-        class_names=surrogate.class_names,
+        classes=surrogate.target.labels,
+        class_names=surrogate.target.names,
         features=tree.features,
         histograms=dict(surrogate.histograms),
         nodes=nodes,
-        reliance=surrogate.reliance,
+        reliance=surrogate.permutation,
         findings=findings,
     ).model_dump_json(exclude_defaults=True)
 
 
-def read_saved(path: FilePath) -> tuple[Surrogate, Cut, Findings | None]:
+def read_saved(path: FilePath) -> tuple[Surrogate, TreeRules, Findings | None]:
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
@@ -118,16 +122,11 @@ def read_saved(path: FilePath) -> tuple[Surrogate, Cut, Findings | None]:
     )
 
 
-def _restore(file: _File) -> tuple[Surrogate, Cut, Findings | None]:
+def _restore(file: _File) -> tuple[Surrogate, TreeRules, Findings | None]:
     nodes, n_classes = file.nodes, len(file.classes)
-    unfilled = 1 + np.cumsum([1 if node.split else -1 for node in nodes])
-    _require(len(nodes) > 0 and unfilled[:-1].all() and not unfilled[-1], "the nodes form no tree")
+    _require(is_tree([node.split is not None for node in nodes]), "the nodes form no tree")
     _require(len(file.class_names) == n_classes, "the classes and their names differ in number")
     _require(file.origin.threshold is None or n_classes > 1, "it has a threshold for one class")
-    _require(
-        set(file.origin.settings) == set(Settings.model_fields) - {"threads"}, "it lacks a setting"
-    )
-    Settings.checked(**file.origin.settings)
     _require(re.fullmatch("[0-9a-f]{16}", file.origin.fingerprint), "its fingerprint is malformed")
     if shuffled := file.reliance:
         possible = all(0 <= changed <= shuffled.rows > 0 for changed in shuffled.changed)
@@ -145,36 +144,28 @@ def _restore(file: _File) -> tuple[Surrogate, Cut, Findings | None]:
         np.array([node.score for node in nodes]),
     )
     in_leaves = np.zeros((len(nodes), n_classes, 2), np.int64)
-    _require(tree.prediction.max() < n_classes, "a node names an unknown class")
+    _require(tree.says.max() < n_classes, "a node names an unknown class")
     for at, node in enumerate(nodes):
         for label, rows, scored in node.counts:
             _require(label < n_classes and scored <= rows and not node.split, "a count is wrong")
             in_leaves[at, label] = rows, scored
     totals = tree.shape.sum_up(in_leaves)
     _require(totals[0, :, 1].any(), "it counts no rows")
-    pairs: Ints | None = None
+    pairs = None
     if nodes[0].pairs is not None:
-        pairs = np.array([node.pairs or 0 for node in nodes])
+        pairs = np.array([node.pairs or 0 for node in nodes], float)
         _require((pairs >= totals[..., 1].sum(axis=1)).all(), "a count of pairs is wrong")
-    model_right = None
-    if nodes[-1].model_right is not None:
-        model_right = tree.shape.sum_up(np.array([node.model_right or 0 for node in nodes]))
-    counts = Counts(tree, totals[..., 0], totals[..., 1], pairs, model_right)
+    every, held = totals[..., 0], totals[..., 1]
+    tested, hits = (np.c_[n, n] + 0.0 for n in (held.sum(1), Target.agreeing(held, tree.says)))
+    right = tree.shape.sum_up(np.array([node.model_right or 0 for node in nodes]))
+    truth = None if nodes[-1].model_right is None else np.c_[every.sum(1), every.sum(1), right]
+    tally = Tally(every, every, held, held[0], held.sum(1), tested, hits, truth, pairs)
+    target = Target(file.classes, file.class_names, file.origin.threshold)
     surrogate = Surrogate(
-        tree,
-        counts,
-        file.classes,
-        file.class_names,
-        file.histograms,
-        file.origin,
-        file.notices,
-        file.reliance,
+        tree, target, tally, file.histograms, file.origin, file.notices, file.reliance
     )
-    return (
-        surrogate,
-        Cut(tree.shape, tree.shape.splits & [node.opened for node in nodes]),
-        file.findings,
-    )
+    cut = Cut(tree.shape, tree.shape.splits & [node.opened for node in nodes])
+    return surrogate, TreeRules(tree, cut), file.findings
 
 
 def _write_split(split: Split | None) -> _NumberSplit | _CategorySplit | None:

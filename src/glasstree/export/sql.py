@@ -7,30 +7,26 @@ from sqlglot import Dialect, exp
 
 from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError
+from glasstree.rules.conditions import Choice, Condition, Range, listed, takes_gaps
+from glasstree.rules.rules import Rules
+from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import Kind, label_text
 from glasstree.table.features import Feature
-from glasstree.tree.conditions import Choice, Condition, Range, listed
-from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import takes_gaps
 
 
-def to_sql(surrogate: Surrogate, cut: Cut, dialect: str | None, *, nodes: bool) -> str:
+def to_sql(surrogate: Surrogate, rules: Rules, dialect: str | None, *, nodes: bool) -> str:
     dialect = "postgres" if dialect == "postgresql" else dialect
     try:
         Dialect.get_or_raise(dialect)
     except ValueError as error:
         raise GlasstreeError(str(error)) from None
-    tree = surrogate.tree
-    classes = _alike(surrogate.classes)
+    classes = _alike(surrogate.target.labels)
     if dialect == "tsql":
         classes = tuple(int(label) if isinstance(label, bool) else label for label in classes)
     branches = []
-    for node in cut.rules.tolist():
-        tests = [
-            _test(tree.features[c.feature], c, dialect) for c in surrogate.rule_conditions(node)
-        ]
-        answer = exp.convert(node if nodes else classes[tree.prediction[node]])
+    for node in rules.nodes.tolist():
+        tests = [_test(rules.features[c.feature], c, dialect) for c in rules.conditions(node)]
+        answer = exp.convert(node if nodes else classes[rules.says[node]])
         branches.append(exp.If(this=exp.and_(*tests or [exp.true()], copy=False), true=answer))
     # The pretty printer would indent the inside of a value that has a line break.
     lines = (

@@ -9,79 +9,79 @@ from glasstree.arrays import Ints
 from glasstree.export.palette import class_color
 from glasstree.export.tables import classes_table, rules_table
 from glasstree.export.text import remarks
+from glasstree.rules.conditions import Choice
+from glasstree.rules.findings import Findings, Segment
+from glasstree.rules.rules import Rules, TreeRules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.tree import NumberSplit, Tree
+from glasstree.rules.wording import UNSEEN_GAPS, cell_text, spoken_text, value_text
 from glasstree.table.columns import label_text
-from glasstree.tree.conditions import Choice, Condition
-from glasstree.tree.counts import wilson
-from glasstree.tree.cut import Cut
-from glasstree.tree.findings import AGREE, Findings, Segment
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.tree import NumberSplit
-from glasstree.tree.wording import (
-    UNSEEN_GAPS,
-    cell_text,
-    spoken_text,
-    takes_gaps,
-    value_text,
-)
+from glasstree.target.classes import AGREE
 
 Json = dict[str, Any]
 
 
-def summarise(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> Json:
-    tree, counts, origin = surrogate.tree, surrogate.counts, surrogate.origin
-    used = {feature: at for at, feature in enumerate(tree.features_used(tree.shape.splits))}
+def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None) -> Json:
+    tally, origin, whole = surrogate.tally, surrogate.origin, TreeRules.whole(surrogate.tree)
+    used = {feature: at for at, feature in enumerate(whole.used)}
     sizes = surrogate.best_cuts.sizes
-    nodes = _nodes(surrogate, used)
+    nodes = _nodes(surrogate, whole, used)
     for node, cuts in surrogate.best_cuts.openings(sizes):
         nodes[node]["flips"] = _run_ends(cuts)
-    answer, baseline = counts.baseline
+    answer, baseline = tally.baseline
     return {
         "about": {
             "model": origin.model,
             "data": origin.data,
             "fingerprint": origin.fingerprint,
-            "settings": origin.settings,
+            "settings": origin.settings.model_dump(),
             "version": origin.version,
             "remarks": remarks(surrogate),
             "unseenGaps": UNSEEN_GAPS,
         },
         "columns": _columns(surrogate, used),
-        "shuffledRows": surrogate.reliance.rows if surrogate.reliance else 0,
-        "findings": summarise_findings(surrogate, cut, findings),
-        "level": surrogate.level,
+        "shuffledRows": surrogate.permutation.rows if surrogate.permutation else 0,
+        "findings": summarise_findings(surrogate, rules, findings),
+        "level": origin.settings.level,
         "heldout": surrogate.fidelity_on == "heldout",
-        "independentRows": _finite(counts.independent[0]),
+        "weighted": False,
+        "sampling": None
+        if tally.pairs is None
+        else {"tested": tally.tested[0].tolist(), "pairs": tally.pairs[0]}
+        | {"likeness": 1, "caution": 1},
         "baseline": {"answer": answer, "fidelity": baseline},
         "classes": [
             {
                 "name": name,
                 "color": class_color(at),
-                "rows": int(counts.classes[0, at]),
-                "scored": int(counts.scored_classes[0, at]),
+                "rows": int(tally.totals[0, at]),
+                "tested": float(tally.scored_weights[at]),
             }
-            for at, name in enumerate(surrogate.class_names)
+            for at, name in enumerate(surrogate.target.names)
         ],
         "features": [_feature(surrogate, feature) for feature in used],
         "nodes": nodes,
         "curve": {
             "rules": sizes.tolist(),
-            "agreeing": surrogate.best_cuts.totals(counts.agreeing, sizes).tolist(),
+            "agreeing": surrogate.best_cuts.totals(tally.hits[:, 0], sizes).tolist(),
         },
-        "opened": np.flatnonzero(cut.opened).tolist(),
+        "opened": np.flatnonzero(rules.cut.opened).tolist(),
     }
 
 
-def summarise_findings(surrogate: Surrogate, cut: Cut, findings: Findings | None) -> Json | None:
+def summarise_findings(
+    surrogate: Surrogate, rules: Rules, findings: Findings | None
+) -> Json | None:
     if findings is None:
         return None
 
     def shown(segment: Segment) -> Json:
-        names = [*surrogate.class_names, "another class"]
+        names = [*surrogate.target.names, "another class"]
         return {
             "description": segment.description,
             "rows": segment.rows,
             "scored": segment.scored,
-            "wrong": segment.wrong,
+            "rate": segment.wrong / segment.scored,
             "interval": segment.interval,
             "share": segment.share,
             "modelSays": names[min(segment.model_says, len(names) - 1)],
@@ -91,25 +91,26 @@ def summarise_findings(surrogate: Surrogate, cut: Cut, findings: Findings | None
 
     errors = findings.model_errors
     return {
-        "rules": cut.rules.tolist(),
+        "rules": rules.nodes.tolist(),
         "blindSpots": list(map(shown, findings.blind_spots)),
         "modelErrors": None if errors is None else list(map(shown, errors)),
     }
 
 
-def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
+def summarise_changes(surrogate: Surrogate, shown: Rules) -> Json:
     """A comparison of two models, for a tab of another explanation's page."""
-    kinds, rules = classes_table(surrogate, cut), rules_table(surrogate, cut)
+    kinds, rules = classes_table(surrogate, shown), rules_table(surrogate, shown)
+    weights = surrogate.tally.weights[0]
     # A rule earns a place only if that disagreement is surely commoner there than overall.
     overall = rules["prediction"].map(
-        dict(zip(kinds["label"], kinds["rows"] / kinds["rows"].sum(), strict=True))
+        dict(zip(kinds["label"], weights / weights.sum(), strict=True))
     )
     rules = rules[
         (rules["fidelity_low"].fillna(rules["fidelity"]) > overall) & (rules["heldout_rows"] != 1)
     ]
     return {
         "name": surrogate.origin.model,
-        "rows": int(surrogate.counts.rows[0]),
+        "rows": int(surrogate.tally.rows[0]),
         "kinds": [
             {
                 "name": kind["class_name"],
@@ -122,7 +123,7 @@ def summarise_changes(surrogate: Surrogate, cut: Cut) -> Json:
                 "rule": rule["rule"],
                 "says": rule["class_name"],
                 "rows": rule["rows"],
-                "scored": int(surrogate.counts.scored[rule["node"]]),
+                "scored": int(surrogate.tally.scored[rule["node"]]),
                 "fidelity": rule["fidelity"],
                 "spread": [rule["fidelity_low"], rule["fidelity_high"]]
                 if rule["heldout_rows"]
@@ -138,38 +139,39 @@ def _columns(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
     columns: list[Json] = [{"name": feature.name} for feature in surrogate.tree.features]
     for at, feature in used.items():
         columns[at]["feature"] = feature
-    if reliance := surrogate.reliance:
+    if shuffled := surrogate.permutation:
         for column, changed, above in zip(
-            columns, reliance.changed, reliance.stand_in_above, strict=True
+            columns, shuffled.changed, shuffled.stand_in_above, strict=True
         ):
             column |= {"changed": changed, "standInAbove": float(above)}
     return columns
 
 
-def _nodes(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
-    tree, counts = surrogate.tree, surrogate.counts
-    low, high = wilson(counts.fidelity, counts.independent)
+def _nodes(surrogate: Surrogate, whole: TreeRules, used: dict[int, int]) -> list[Json]:
+    tree, tally, gains = surrogate.tree, surrogate.tally, surrogate.gains(whole)
+    (_, low, high, _), accuracy = tally.fidelity, tally.accuracy
     nodes = []
     for at, split in enumerate(tree.splits):
+        present = np.flatnonzero(tally.weights[at])
         node: Json = {
-            "says": int(tree.prediction[at]),
-            "mix": [[label, rows] for label, rows, _ in counts.present(at)],
-            "scored": int(counts.scored[at]),
-            "agreeing": int(counts.agreeing[at]),
+            "says": int(tree.says[at]),
+            "mix": list(zip(present.tolist(), tally.totals[at, present].tolist(), strict=True)),
+            "scored": int(tally.scored[at]),
+            "hits": [int(tally.hits[at, 0])],
         }
         if isfinite(low[at]):
             # Rounded outwards, to keep the page small.
             node["interval"] = [np.floor(low[at] * 1e6) / 1e6, np.ceil(high[at] * 1e6) / 1e6]
-        if counts.model_right is not None:
-            node["modelRight"] = int(counts.model_right[at])
+        if accuracy is not None and isfinite(accuracy[at]):
+            node["accuracy"] = round(float(accuracy[at]), 6)
         if at:
-            node["condition"] = _condition(surrogate, at, surrogate.conditions[at])
+            node["condition"] = _condition(tree, at)
         if split is not None:
             node["split"] = {
                 "feature": used[split.feature],
-                "question": surrogate.question(at),
+                "question": tree.question(at),
                 "right": tree.shape.children(at)[1],
-                "gain": float(counts.gini_gain[at]),
+                "gain": float(gains[at]),
             } | (
                 {"atMost": _finite(split.threshold), "gapsLeft": split.gaps_left}
                 if isinstance(split, NumberSplit)
@@ -179,13 +181,13 @@ def _nodes(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
     return nodes
 
 
-def _condition(surrogate: Surrogate, node: int, condition: Condition) -> Json:
-    feature = surrogate.tree.features[condition.feature]
+def _condition(tree: Tree, node: int) -> Json:
+    condition = tree.conditions[node]
+    feature = tree.features[condition.feature]
     shown: Json = {
-        "clause": surrogate.clauses[node],
+        "clause": tree.clauses[node],
         "spoken": spoken_text(feature, condition),
         "cell": cell_text(feature, condition),
-        "gaps": takes_gaps(feature, condition),
     }
     if isinstance(condition, Choice):
         # Runs of codes, because a column may have thousands of categories.

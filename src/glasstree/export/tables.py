@@ -6,91 +6,78 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Label
-from glasstree.tree.counts import ratio, verdicts, wilson
-from glasstree.tree.cut import Cut
-from glasstree.tree.findings import Segment
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import takes_gaps
+from glasstree.rules.conditions import takes_gaps
+from glasstree.rules.findings import Segment
+from glasstree.rules.interval import ratio, verdicts, wilson
+from glasstree.rules.rules import Rules
+from glasstree.rules.surrogate import Surrogate
 
 
-def rules_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
-    tree, counts, nodes = surrogate.tree, surrogate.counts, cut.rules
-    low, high = wilson(counts.fidelity[nodes], counts.independent[nodes])
+def rules_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
+    target, tally, nodes = surrogate.target, surrogate.tally, rules.nodes
+    fidelity, low, high, _ = (values[nodes] for values in tally.fidelity)
     columns: dict[str, Any] = {
         "node": nodes,
-        "rule": [surrogate.rule_text(node) for node in nodes.tolist()],
-        "prediction": surrogate.labels_of(nodes),
-        "rows": counts.rows[nodes],
-        "heldout_rows": counts.scored[nodes] * (surrogate.fidelity_on == "heldout"),
-        "fidelity": counts.fidelity[nodes],
+        "rule": rules.texts(),
+        "prediction": target.values(rules.says[nodes]),
+        "rows": tally.rows[nodes],
+        "heldout_rows": tally.heldout[nodes],
+        "fidelity": fidelity,
         "fidelity_low": low,
         "fidelity_high": high,
-        "verdict": verdicts(low, high, surrogate.level),
-        "share": counts.rows[nodes] / counts.rows[0],
-        "class_name": [surrogate.class_names[at] for at in tree.prediction[nodes]],
-        "depth": tree.shape.depth[nodes],
-        "takes_missing": [_features_taking_gaps(surrogate, node) for node in nodes.tolist()],
+        "verdict": verdicts(low, high, surrogate.settings.level),
+        "share": tally.share[nodes],
+        "class_name": [target.names[at] for at in rules.says[nodes]],
+        "depth": rules.shape.depth[nodes],
+        "takes_missing": [_features_taking_gaps(rules, node) for node in nodes.tolist()],
     }
-    if counts.model_right is not None:
-        columns["model_accuracy"] = ratio(counts.model_right[nodes], counts.rows[nodes])
+    if tally.accuracy is not None:
+        columns["model_accuracy"] = tally.accuracy[nodes]
     return pd.DataFrame(columns)
 
 
-def features_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
-    tree = surrogate.tree
-    split_on, n_features = tree.feature[cut.splitting], len(tree.features)
-    gain = np.bincount(split_on, surrogate.counts.gini_gain[cut.splitting], n_features)
-    splits = np.bincount(split_on, minlength=n_features)
+def features_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
+    gain, splits = rules.by_feature(surrogate.gains(rules)), rules.by_feature().astype(int)
     table = pd.DataFrame(
         {
-            "feature": [feature.name for feature in tree.features],
+            "feature": [feature.name for feature in rules.features],
             "importance": 100 * gain / (gain.sum() or 1),
             "presence": splits / (splits.sum() or 1),
             "splits": splits,
-            "kind": [feature.kind for feature in tree.features],
+            "kind": [feature.kind for feature in rules.features],
         }
     )
     table[["model_change", "model_change_high", "flag"]] = np.nan, np.nan, ""
-    if reliance := surrogate.reliance:
-        table["model_change"] = reliance.change
-        table["model_change_high"] = wilson(reliance.change, np.array(float(reliance.rows)))[1]
-        stand_in = (splits > 0) & (table["importance"] / 100 > reliance.stand_in_above)
-        missed = (splits == 0) & (reliance.change > 0)
+    if shuffled := surrogate.permutation:
+        table["model_change"] = shuffled.change
+        table["model_change_high"] = wilson(shuffled.change, np.array(float(shuffled.rows)))[1]
+        stand_in = (splits > 0) & (table["importance"] / 100 > shuffled.stand_in_above)
+        missed = (splits == 0) & (shuffled.change > 0)
         table["flag"] = np.select([stand_in, missed], ["stand-in", "model only"], "")
     order = ["importance", "splits", "model_change"]
     return table.sort_values(order, ascending=False, ignore_index=True)
 
 
-def classes_table(surrogate: Surrogate, cut: Cut) -> pd.DataFrame:
-    counts, n_classes = surrogate.counts, len(surrogate.classes)
-    says = surrogate.tree.prediction[cut.rules]
-    scored = counts.scored_classes[0]
+def classes_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
+    target, tally, says = surrogate.target, surrogate.tally, rules.says[rules.nodes]
+    agreeing = np.bincount(says, tally.hits[rules.nodes, 0], len(target))
     return pd.DataFrame(
         {
-            "label": surrogate.classes,
-            "class_name": surrogate.class_names,
-            "rows": counts.classes[0],
-            "heldout_rows": scored * (surrogate.fidelity_on == "heldout"),
-            "fidelity": ratio(np.bincount(says, counts.agreeing[cut.rules], n_classes), scored),
-            "rules": np.bincount(says, minlength=n_classes),
+            "label": target.labels,
+            "class_name": target.names,
+            "rows": tally.totals[0],
+            "heldout_rows": tally.scored_totals[0] * (surrogate.fidelity_on == "heldout"),
+            "fidelity": ratio(agreeing, tally.scored_weights),
+            "rules": np.bincount(says, minlength=len(target)),
         }
     )
 
 
 def curve_table(surrogate: Surrogate) -> pd.DataFrame:
-    counts, sizes = surrogate.counts, surrogate.best_cuts.sizes
-    fidelity = surrogate.best_cuts.totals(counts.agreeing, sizes) / counts.scored[0]
-    low, high = wilson(fidelity, counts.independent[0])
-    return pd.DataFrame(
-        {
-            "rules": sizes,
-            "nodes": 2 * sizes - 1,
-            "fidelity": fidelity,
-            "fidelity_low": low,
-            "fidelity_high": high,
-        }
-    )
+    tally, sizes = surrogate.tally, surrogate.best_cuts.sizes
+    fidelity, low, high, _ = tally.of_hits(surrogate.best_cuts.totals(tally.hits, sizes))
+    columns = {"fidelity": fidelity, "fidelity_low": low, "fidelity_high": high}
+    return pd.DataFrame({"rules": sizes, "nodes": 2 * sizes - 1} | columns)
 
 
 def segments_table(
@@ -98,11 +85,7 @@ def segments_table(
 ) -> pd.DataFrame:
     """Blind spots and model errors get their own column names, so neither passes for the other."""
     rate, other = ("disagreement", "rules_say") if blind else ("error_rate", "truth")
-    labels, heldout = [*surrogate.classes, None], surrogate.fidelity_on == "heldout"
-
-    def label(at: int) -> Label | None:
-        return labels[min(at, len(surrogate.classes))]
-
+    labels, heldout = dict(enumerate(surrogate.target.labels)), surrogate.fidelity_on == "heldout"
     spreads = np.array([segment.interval or (np.nan, np.nan) for segment in segments]).reshape(
         -1, 2
     )
@@ -114,14 +97,14 @@ def segments_table(
         f"{rate}_low": spreads[:, 0],
         f"{rate}_high": spreads[:, 1],
         "share": [segment.share for segment in segments],
-        "model_says": [label(segment.model_says) for segment in segments],
-        other: [label(segment.instead_of) for segment in segments],
+        "model_says": [labels.get(segment.model_says) for segment in segments],
+        other: [labels.get(segment.instead_of) for segment in segments],
     }
     if blind:
         columns["cured_at_rules"] = pd.array([segment.cured_at for segment in segments], "Int64")
     return pd.DataFrame(columns)
 
 
-def _features_taking_gaps(surrogate: Surrogate, node: int) -> list[str]:
-    asked = ((surrogate.tree.features[c.feature], c) for c in surrogate.rule_conditions(node))
+def _features_taking_gaps(rules: Rules, node: int) -> list[str]:
+    asked = ((rules.features[c.feature], c) for c in rules.conditions(node))
     return [feature.name for feature, condition in asked if takes_gaps(feature, condition)]

@@ -7,41 +7,39 @@ from math import isnan
 from rich.cells import cell_len
 
 from glasstree.export.tables import rules_table
-from glasstree.tree.cut import Cut
-from glasstree.tree.surrogate import Surrogate
-from glasstree.tree.wording import UNSEEN_GAPS, interval, percent, printable
+from glasstree.rules.rules import Rules, TreeRules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.wording import UNSEEN_GAPS, interval, percent, printable
 
 
-def headline(surrogate: Surrogate, cut: Cut) -> str:
-    counts, n_rules = surrogate.counts, len(cut.rules)
-    subject = "1 rule matches" if n_rules == 1 else f"{n_rules:,} rules match"
-    claim = f"{subject} the model on {percent(counts.fidelity_of(cut))} of"
+def headline(surrogate: Surrogate, rules: Rules) -> str:
+    scored, fidelity = surrogate.tally.scored[0], surrogate.tally.overall(rules.nodes)
+    subject = "1 rule matches" if len(rules) == 1 else f"{len(rules):,} rules match"
+    claim = f"{subject} the model on {percent(float(fidelity.share))} of"
     if surrogate.fidelity_on == "fitted":
-        return f"{claim} the {counts.scored[0]:,} fitted rows (none were held out)."
-    spread = interval(*counts.interval_of(cut))
-    rows = "row" if counts.scored[0] == 1 else "rows"
-    return f"{claim} {counts.scored[0]:,} held-out {rows} (95% interval {spread})."
+        return f"{claim} the {scored:,} fitted rows (none were held out)."
+    spread = interval(float(fidelity.low), float(fidelity.high))
+    return (
+        f"{claim} {scored:,} held-out {'row' if scored == 1 else 'rows'} (95% interval {spread})."
+    )
 
 
-def shortfall(surrogate: Surrogate, cut: Cut) -> list[str]:
-    answer, baseline = surrogate.counts.baseline
-    if len(cut.rules) == 1 or surrogate.counts.fidelity_of(cut) > baseline:
+def shortfall(surrogate: Surrogate, rules: Rules) -> list[str]:
+    answer, baseline = surrogate.tally.baseline
+    if len(rules) == 1 or surrogate.tally.overall(rules.nodes).share > baseline:
         return []
-    return [f"These rules do no better than always answering {surrogate.class_names[answer]}."]
+    return [f"These rules do no better than always answering {surrogate.target.names[answer]}."]
 
 
 def remarks(surrogate: Surrogate) -> list[str]:
     """What a reader should know about the run, whatever the cut."""
-    counts, origin = surrogate.counts, surrogate.origin
+    tally, origin = surrogate.tally, surrogate.origin
     lines = list(surrogate.notices)
-    if counts.model_right is not None:
-        accuracy = percent(counts.model_right[0] / counts.rows[0])
-        lines.append(f"The model's own accuracy is {accuracy} on the rows given.")
-    if origin.threshold is not None:
-        positive = surrogate.class_names[1]
-        lines.append(
-            f"A probability above the threshold {origin.threshold:g} counts as {positive}."
-        )
+    if tally.truth is not None and tally.accuracy is not None and tally.truth[0, 0]:
+        labelled = int(tally.truth[0, 0])
+        rows = "rows given" if labelled == tally.rows[0] else f"{labelled:,} rows with a true label"
+        lines.append(f"The model's own accuracy is {percent(tally.accuracy[0])} on the {rows}.")
+    lines += surrogate.target.remarks()
     if origin.synthetic_rows:
         lines.append(
             f"The model also answered {origin.synthetic_rows:,} synthetic rows, which are in no "
@@ -54,31 +52,30 @@ def verdict_note(surrogate: Surrogate) -> str:
     if surrogate.fidelity_on == "fitted":
         return "With no rows held out, every rule is uncertain."
     return (
-        f"A rule is reliable if its whole interval reaches {100 * surrogate.level:g}%, "
+        f"A rule is reliable if its whole interval reaches {100 * surrogate.settings.level:g}%, "
         "and weak if all of it falls short."
     )
 
 
-def to_text(surrogate: Surrogate, cut: Cut) -> str:
-    counts, shape = surrogate.counts, surrogate.tree.shape
+def to_text(surrogate: Surrogate, rules: Rules) -> str:
     width = min(max(shutil.get_terminal_size((110, 24)).columns, 72), 160)
-    (answer, baseline), whole = counts.baseline, Cut.whole(shape)
+    (answer, baseline), whole = surrogate.tally.baseline, TreeRules.whole(surrogate.tree)
     context = (
-        f"Always answering {surrogate.class_names[answer]} would match {percent(baseline)}. "
-        f"The whole tree has {len(whole.rules):,} {'rules' if len(shape) > 1 else 'rule'} "
-        f"and matches {percent(counts.fidelity_of(whole))}."
+        f"Always answering {surrogate.target.names[answer]} would match {percent(baseline)}. "
+        f"The whole tree has {len(whole):,} {'rules' if len(whole) > 1 else 'rule'} "
+        f"and matches {percent(float(surrogate.tally.overall(whole.nodes).share))}."
     )
     notes = [
         *remarks(surrogate),
-        *([verdict_note(surrogate), UNSEEN_GAPS] if len(cut.rules) > 1 else []),
+        *([verdict_note(surrogate), UNSEEN_GAPS] if len(rules) > 1 else []),
     ]
     blocks = [
         [
             line
-            for text in (headline(surrogate, cut), *shortfall(surrogate, cut), context)
+            for text in (headline(surrogate, rules), *shortfall(surrogate, rules), context)
             for line in _wrap(text, width)
         ],
-        _rule_lines(surrogate, cut, width),
+        _rule_lines(surrogate, rules, width),
         [line for note in notes for line in _wrap(note, width)],
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
@@ -88,10 +85,10 @@ def _wrap(text: str, width: int) -> list[str]:
     return textwrap.wrap(printable(text), width, break_on_hyphens=False)
 
 
-def _rule_lines(surrogate: Surrogate, cut: Cut, width: int) -> list[str]:
-    rules = rules_table(surrogate, cut).sort_values("rows", ascending=False, kind="stable")
+def _rule_lines(surrogate: Surrogate, rules: Rules, width: int) -> list[str]:
+    by_size = rules_table(surrogate, rules).sort_values("rows", ascending=False, kind="stable")
     table = [(["node", "says", "rows", "fidelity", "", "verdict"], ["when"])]
-    for rule in rules.to_dict("records"):
+    for rule in by_size.to_dict("records"):
         spread = rule["fidelity_low"], rule["fidelity_high"]
         cells = [
             str(rule["node"]),
@@ -101,7 +98,7 @@ def _rule_lines(surrogate: Surrogate, cut: Cut, width: int) -> list[str]:
             "" if isnan(spread[0]) else f"({interval(*spread, 0)})",
             rule["verdict"],
         ]
-        table.append((cells, surrogate.rule_clauses(rule["node"])))
+        table.append((cells, rules.clauses(rule["node"])))
     widths = [max(cell_len(cells[at]) for cells, _ in table) for at in range(6)]
     lines = []
     for cells, clauses in table:

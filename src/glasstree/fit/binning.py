@@ -1,4 +1,4 @@
-"""Examples as small whole numbers: a bin for each range or category, and a last one for gaps."""
+"""Rows as small whole numbers: a bin for each range or category, and a last one for gaps."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,8 +8,8 @@ import numpy as np
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.errors import GlasstreeError
 from glasstree.fit.compiling import kernel
-from glasstree.fit.examples import Examples
 from glasstree.fit.thresholds import Edges, choose_edges
+from glasstree.fit.training_set import TrainingSet
 from glasstree.workers import Workers, blocks
 
 # Their codes, and those of "other" and a gap, fit in 16 bits.
@@ -54,52 +54,52 @@ class Bins:
 
 
 def choose_bins(
-    examples: Examples, workers: Workers, *, every_row: bool = False, finest: bool = False
+    training: TrainingSet, workers: Workers, *, every_row: bool = False, finest: bool = False
 ) -> Bins:
-    features = list(examples.columns)
-    cells_each = _HISTOGRAM_CELLS // max(len(features) * examples.n_classes, 1)
+    features = list(training.columns)
+    cells_each = _HISTOGRAM_CELLS // max(len(features) * training.n_classes, 1)
     most = min(max(cells_each, _FEWEST_EDGES), MAX_CATEGORIES if finest else _MOST_EDGES)
     rows: Ints | slice = slice(None)
-    if len(examples) > 2 * _EDGE_ROWS and not every_row:
-        rows = np.sort(np.random.default_rng(0).integers(len(examples), size=_EDGE_ROWS))
-    numeric = [at for at in features if examples.features[at].kind != "category"]
+    if len(training) > 2 * _EDGE_ROWS and not every_row:
+        rows = np.sort(np.random.default_rng(0).integers(len(training), size=_EDGE_ROWS))
+    numeric = [at for at in features if training.features[at].kind != "category"]
     edges = workers.map(
-        lambda at: choose_edges(examples.values(at, rows), examples.features[at].kind, most),
+        lambda at: choose_edges(training.values(at, rows), training.features[at].kind, most),
         numeric,
     )
     return Bins(features, dict(zip(numeric, edges, strict=True)))
 
 
-def bin_examples(examples: Examples, bins: Bins, workers: Workers) -> Binned:
+def bin_rows(training: TrainingSet, bins: Bins, workers: Workers) -> Binned:
     widths = [
-        2 + (len(bins.edges[at].values) if at in bins.edges else examples.features[at].other)
+        2 + (len(bins.edges[at].values) if at in bins.edges else training.features[at].other)
         for at in bins.features
     ]
-    if sum(widths) * examples.n_classes > _MOST_HISTOGRAM_CELLS:
+    if sum(widths) * training.n_classes > _MOST_HISTOGRAM_CELLS:
         raise GlasstreeError(
             f"The columns have {sum(widths):,} categories and ranges, and there are "
-            f"{examples.n_classes:,} classes. The limit for their product is "
+            f"{training.n_classes:,} classes. The limit for their product is "
             f"{_MOST_HISTOGRAM_CELLS:,}. Use fewer features."
         )
-    codes = np.empty((len(examples), len(bins.features)), np.uint16)
+    codes = np.empty((len(training), len(bins.features)), np.uint16)
 
     def bin_block(rows: slice) -> None:
         for column, at in enumerate(bins.features):
-            values = examples.values(at, rows)
+            values = training.values(at, rows)
             if at in bins.edges:
                 numbers = values.astype(np.float64, copy=False)
                 _find_bins(numbers, bins.edges[at].values, codes[rows], column)
             else:
                 codes[rows, column] = values
 
-    workers.map(bin_block, blocks(len(examples)))
+    workers.map(bin_block, blocks(len(training)))
     return Binned(
         codes,
-        np.array(examples.labels, np.int32),
-        np.array(examples.weights, np.int32),
+        np.array(training.labels, np.int32),
+        np.array(training.weights, np.int32),
         np.cumsum([0, *widths], dtype=np.int64),
         np.array([at not in bins.edges for at in bins.features], bool),
-        examples.n_classes,
+        training.n_classes,
     )
 
 

@@ -1,21 +1,25 @@
 """How loops are compiled.
 
-Numba does not notice when a cached kernel's helper changes in another file, so a kernel only
-ever calls kernels in its own file.
+Numba does not notice when a cached kernel's helper changes in another file, so a kernel calls
+only those of its own file and of `objective.py`, whose checksum is part of each cache's name.
 """
 
 import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OBJECTIVE = zlib.crc32(Path(__file__).with_name("objective.py").read_bytes())
 
 
 def kernel(function: Function) -> Function:
     options = {"nogil": True, "error_model": "numpy"}
+    function.__qualname__ += f"_{_OBJECTIVE:08x}"
     try:
         return cast("Function", numba.njit(cache=True, **options)(function))
     except RuntimeError:

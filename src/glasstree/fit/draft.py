@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glasstree.arrays import Floats, Ints, Mask
+from glasstree.arrays import Ints, Mask
 from glasstree.fit.binning import Binned
 from glasstree.fit.compiling import kernel
 from glasstree.workers import SERIAL, Workers, blocks
@@ -92,12 +92,6 @@ def trace(draft: Draft, data: Binned, rows: Ints, workers: Workers = SERIAL) -> 
     for other in others:
         first = Traffic(first.totals + other.totals, first.occupied | other.occupied, leaves)
     return first
-
-
-def impurity(totals: Ints) -> Floats:
-    """Each node's Gini impurity, times its weight."""
-    weight = totals.sum(axis=1)
-    return np.asarray(weight - (totals.astype(float) ** 2).sum(axis=1) / np.maximum(weight, 1))
 
 
 def _blank(nodes: int, width: int) -> Draft:

@@ -8,15 +8,16 @@ from glasstree.arrays import Ints, Mask
 from glasstree.fit.binning import Binned, Bins
 from glasstree.fit.draft import Draft, trace
 from glasstree.fit.thresholds import Edges
+from glasstree.rules.tree import CategorySplit, NumberSplit, Split, Tree
 from glasstree.table.features import Feature
-from glasstree.tree.tree import CategorySplit, NumberSplit, Split, Tree
+from glasstree.target import Target
 from glasstree.workers import Workers
 
 
 def finish(
     draft: Draft, data: Binned, bins: Bins, features: tuple[Feature, ...], workers: Workers
 ) -> Tree:
-    """Bins that no example has at a node are free to go either way; this settles them."""
+    """Bins that no row has at a node are free to go either way; this settles them."""
     traffic = trace(draft, data, data.every_row, workers)
     weight = traffic.totals.sum(axis=1)
     order: list[int] = []
@@ -49,7 +50,8 @@ def finish(
                 left, right = right, left
         waiting += [right, left]
     totals = traffic.totals[order]
-    return Tree(features, tuple(splits), totals.argmax(axis=1), totals.max(axis=1))
+    says = Target.leaf_value(totals)
+    return Tree(features, tuple(splits), says, Target.agreeing(totals, says))
 
 
 def _number_split(at: int, edges: Edges, sides: Ints, occupied: Mask, free_gaps: int) -> Split:
@@ -61,7 +63,7 @@ def _number_split(at: int, edges: Edges, sides: Ints, occupied: Mask, free_gaps:
         return NumberSplit(at, inf, gaps_left=False)
     first = below[-1] if len(below) else n_left - 1
     last = n_left + above[0] - 1 if len(above) else n_left - 1
-    # Every edge from first to last parts the examples alike: take a short one near the middle.
+    # Every edge from first to last parts the rows alike: take a short one near the middle.
     margin = (last - first) // 4
     middle = (first + last) / 2
     edge = min(

@@ -1,18 +1,18 @@
-"""Fit a tree to examples: bin, grow, search and finish."""
+"""Fit a tree: bin, grow, search and finish."""
 
 import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glasstree.fit.binning import Bins, bin_examples, choose_bins
-from glasstree.fit.examples import Examples
+from glasstree.fit.binning import Bins, bin_rows, choose_bins
 from glasstree.fit.finishing import finish
 from glasstree.fit.growing import grow
-from glasstree.fit.recovery import recover
-from glasstree.fit.search import READABLE_LEAVES, search
-from glasstree.tree.pruning import BestCuts, without_idle_splits
-from glasstree.tree.tree import Tree
+from glasstree.fit.search.recovery import recover
+from glasstree.fit.search.thorough import READABLE_LEAVES, search
+from glasstree.fit.training_set import TrainingSet
+from glasstree.rules.pruning import BestCuts, without_idle_splits
+from glasstree.rules.tree import Tree
 from glasstree.workers import SERIAL, Workers
 
 # One growth holds arrays for this many leaves at most; a larger tree grows in stages.
@@ -26,7 +26,7 @@ class Limits:
 
 
 def fit_tree(
-    examples: Examples,
+    training: TrainingSet,
     limits: Limits,
     workers: Workers,
     *,
@@ -34,55 +34,55 @@ def fit_tree(
     pilot: bool = False,
 ) -> Tree:
     """A `pilot` only shows how fidelity grows with size, so it need not be the smallest tree."""
-    tree = _fit_stage(examples, choose_bins(examples, workers), limits, workers, thorough=thorough)
-    if thorough and not pilot and (small := _recovered(tree, examples, limits, workers)):
+    tree = _fit_stage(training, choose_bins(training, workers), limits, workers, thorough=thorough)
+    if thorough and not pilot and (small := _recovered(tree, training, limits, workers)):
         tree = small
     if len(tree.shape) >= 2 * limits.rules:
         return tree.trimmed(BestCuts(tree.shape, tree.score, limits.rules).at_most(limits.rules))
-    tree = _grow_on(tree, examples, limits)
+    tree = _grow_on(tree, training, limits)
     return tree.trimmed(without_idle_splits(tree.shape, tree.score))
 
 
 def _fit_stage(
-    examples: Examples, bins: Bins, limits: Limits, workers: Workers, *, thorough: bool = False
+    training: TrainingSet, bins: Bins, limits: Limits, workers: Workers, *, thorough: bool = False
 ) -> Tree:
-    data = bin_examples(examples, bins, workers)
+    data = bin_rows(training, bins, workers)
     leaves = min(limits.rules, _STAGE_LEAVES)
     if thorough:
         draft = search(data, leaves, limits.depth, workers)
     else:
         draft = grow(data, data.every_row, leaves, limits.depth, workers)
-    return finish(draft, data, bins, examples.features, workers)
+    return finish(draft, data, bins, training.features, workers)
 
 
-def _recovered(tree: Tree, examples: Examples, limits: Limits, workers: Workers) -> Tree | None:
+def _recovered(tree: Tree, training: TrainingSet, limits: Limits, workers: Workers) -> Tree | None:
     """A readable tree that is right as often as the whole of `tree`, if one can be found."""
     cuts = BestCuts(tree.shape, tree.score, 2 * READABLE_LEAVES)
-    readable, weight = cuts.at_most(READABLE_LEAVES), examples.weights.sum()
+    readable, weight = cuts.at_most(READABLE_LEAVES), training.weights.sum()
     whole = tree.score[~tree.shape.splits].sum()
     nearly_exact = tree.score[readable.rules].sum() > 0.96 * weight and whole > 0.99 * weight
     # With only a few rows for each leaf, any model looks exact.
     leaves = min(len(without_idle_splits(tree.shape, tree.score).rules), READABLE_LEAVES)
-    if not nearly_exact or not 3 <= leaves <= len(examples) / 15:
+    if not nearly_exact or not 3 <= leaves <= len(training) / 15:
         return None
     used = tree.features_used(cuts.at_most(2 * READABLE_LEAVES).splitting)
-    narrow = replace(examples, columns={at: examples.columns[at] for at in used})
+    narrow = replace(training, columns={at: training.columns[at] for at in used})
     bins = choose_bins(narrow, workers, every_row=True, finest=True)
-    fine = bin_examples(narrow, bins, workers)
-    small = finish(recover(fine, limits.depth, workers), fine, bins, examples.features, workers)
+    fine = bin_rows(narrow, bins, workers)
+    small = finish(recover(fine, limits.depth, workers), fine, bins, training.features, workers)
     fits = len(small.shape) < 2 * min(READABLE_LEAVES, limits.rules)
     return small if fits and small.score[~small.shape.splits].sum() >= whole else None
 
 
-def _grow_on(tree: Tree, examples: Examples, limits: Limits) -> Tree:
+def _grow_on(tree: Tree, training: TrainingSet, limits: Limits) -> Tree:
     """While there is room, bin each impure leaf on its own values, which parts what bins merged."""
     shape = tree.shape
     room = limits.rules - (len(shape) + 1) // 2
-    if room <= 0 or tree.score[~shape.splits].sum() == examples.weights.sum():
+    if room <= 0 or tree.score[~shape.splits].sum() == training.weights.sum():
         return tree
-    columns = examples.gathered(tree.features_used(shape.splits))
-    leaves = tree.route(columns, len(examples), shape.splits)
-    missed = np.bincount(leaves, examples.weights, len(shape)) - tree.score
+    columns = training.gathered(tree.features_used(shape.splits))
+    leaves = tree.route(columns, len(training), shape.splits)
+    missed = np.bincount(leaves, training.weights, len(shape)) - tree.score
     order = np.argsort(leaves, kind="stable")
     ends = np.searchsorted(leaves[order], np.arange(len(shape) + 1))
     branches = {}
@@ -91,7 +91,7 @@ def _grow_on(tree: Tree, examples: Examples, limits: Limits) -> Tree:
             break
         if shape.depth[leaf] >= limits.depth:
             continue
-        inside = examples.subset(order[ends[leaf] : ends[leaf + 1]])
+        inside = training.subset(order[ends[leaf] : ends[leaf + 1]])
         within = Limits(room + 1, limits.depth - int(shape.depth[leaf]))
         branch = _fit_stage(inside, choose_bins(inside, SERIAL, every_row=True), within, SERIAL)
         if len(branch.shape) > 1:

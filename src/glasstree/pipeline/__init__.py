@@ -1,1 +1,1 @@
-"""The steps in order: split the rows, ask the model, fit the tree, count."""
+"""From a request to a surrogate. `run.py` lists the steps."""

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from glasstree.arrays import Floats, Ints
-from glasstree.fit.examples import Examples
+from glasstree.arrays import Floats
 from glasstree.fit.fitting import Limits, fit_tree
-from glasstree.tree.counts import count_classes
-from glasstree.tree.cut import Cut
-from glasstree.tree.pruning import BestCuts
-from glasstree.tree.tree import Tree
+from glasstree.fit.training_set import TrainingSet
+from glasstree.rules.cut import Cut
+from glasstree.rules.pruning import BestCuts
+from glasstree.rules.tree import Tree
+from glasstree.target import Target
 from glasstree.workers import SERIAL, Workers
 
 READABLE_RULES = 30
@@ -20,27 +20,29 @@ _FOLDS, _ALL_PILOT_CELLS = 5, 10_000_000
 _ENOUGH_JUDGES, _PILOT_CELLS, _FEWEST_PILOT_ROWS = 3_000, 500_000, 4_000
 
 
-def agreement_by_size(tree: Tree, judges: Examples) -> Ints:
+def agreement_by_size(tree: Tree, judges: TrainingSet) -> Floats:
     """The weight of the judges that the best cut agrees with, for 1, 2, 3, ... rules."""
     shape = tree.shape
     columns = judges.gathered(tree.features_used(shape.splits))
     leaves = tree.route(columns, len(judges), shape.splits)
-    classes = count_classes(shape, leaves, judges.labels, judges.n_classes, judges.weights)
+    cells = leaves.astype(np.intp) * judges.n_classes + judges.labels
+    in_leaves = np.bincount(cells, judges.weights, len(shape) * judges.n_classes)
+    agreeing = Target.agreeing(shape.sum_up(in_leaves.reshape(len(shape), -1)), tree.says)
     cuts = BestCuts(shape, tree.score, _JUDGED_RULES)
     sizes = cuts.sizes
-    totals = cuts.totals(classes[np.arange(len(shape)), tree.prediction], sizes)
+    totals = cuts.totals(agreeing, sizes)
     return totals[np.searchsorted(sizes, np.arange(1, _JUDGED_RULES + 1), side="right") - 1]
 
 
 def cross_validate(
-    examples: Examples, draw: Floats, limits: Limits, workers: Workers, *, thorough: bool
+    training: TrainingSet, draw: Floats, limits: Limits, workers: Workers, *, thorough: bool
 ) -> Floats:
     """Fidelity by size from pilot trees, so that the real tree can have every fitted row.
 
     `draw` is equal for rows that must stay together, and otherwise random.
     """
-    most = max(_PILOT_CELLS // max(len(examples.columns), 1), _FEWEST_PILOT_ROWS)
-    kept = np.arange(len(examples))
+    most = max(_PILOT_CELLS // max(len(training.columns), 1), _FEWEST_PILOT_ROWS)
+    kept = np.arange(len(training))
     if len(kept) > most:
         kept = np.flatnonzero(draw <= np.partition(draw, most)[most])
     fold = np.unique(draw[kept], return_inverse=True)[1] % _FOLDS
@@ -48,17 +50,17 @@ def cross_validate(
         return np.arange(_JUDGED_RULES) / _JUDGED_RULES
     n_folds = min(fold.max() + 1, -(-_ENOUGH_JUDGES * _FOLDS // len(kept)))
     # On a very wide table one pilot costs as much as the tree itself.
-    n_folds = min(n_folds, max(_ALL_PILOT_CELLS // (len(kept) * len(examples.columns)), 1))
+    n_folds = min(n_folds, max(_ALL_PILOT_CELLS // (len(kept) * len(training.columns)), 1))
     limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
 
-    def judge(left_out: int) -> Ints:
+    def judge(left_out: int) -> Floats:
         pilot = fit_tree(
-            examples.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough, pilot=True
+            training.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough, pilot=True
         )
-        return agreement_by_size(pilot, examples.subset(kept[fold == left_out]))
+        return agreement_by_size(pilot, training.subset(kept[fold == left_out]))
 
     agreeing = np.sum(workers.map(judge, range(n_folds)), axis=0)
-    return np.asarray(agreeing / examples.weights[kept[fold < n_folds]].sum())
+    return np.asarray(agreeing / training.weights[kept[fold < n_folds]].sum())
 
 
 def opening_cut(tree: Tree, fidelity: Floats, n_rows: int) -> Cut:
@@ -76,9 +78,9 @@ def opening_cut(tree: Tree, fidelity: Floats, n_rows: int) -> Cut:
 def _with_every_class(tree: Tree, cut: Cut) -> Cut:
     """Open the way to a rule for each class that the whole tree gives one."""
     shape = tree.shape
-    wanted = tree.prediction[~shape.splits]
-    while len(lacking := np.setdiff1d(wanted, tree.prediction[cut.rules])):
-        offers = np.flatnonzero((tree.prediction == lacking[0]) & ~cut.visible)
+    wanted = tree.says[~shape.splits]
+    while len(lacking := np.setdiff1d(wanted, tree.says[cut.rules])):
+        offers = np.flatnonzero((tree.says == lacking[0]) & ~cut.visible)
         added = shape.count_above(shape.splits & ~cut.splitting)[offers]
         best = int(offers[np.argmax(tree.score[offers] / added)])
         cut = cut.setting(shape.path(best)[:-1], opened=True)

@@ -1,1 +1,1 @@
-"""Frames and files in; typed columns out."""
+"""Frames and files in; batches of typed columns out."""

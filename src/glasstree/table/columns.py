@@ -1,6 +1,7 @@
 """One column of any dtype, read as numbers or as categories."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from glasstree.arrays import Array, Floats, Ints, Label
+from glasstree.arrays import Array, Floats, Ints, Label, Mask
 from glasstree.errors import GlasstreeError
 
 # Dates and durations are held as microseconds, which float64 keeps exactly for 285 years.
@@ -29,6 +30,9 @@ class Column:
     def numbers(self, rows: Ints | slice = slice(None)) -> Floats:
         """Widened a few rows at a time, so that the table is never copied whole."""
         return np.asarray(self.values[rows], dtype=np.float64)
+
+    def take(self, rows: Ints | Mask) -> "Column":
+        return replace(self, values=self.values[rows])
 
     def has_gaps(self, rows: slice) -> bool:
         if self.kind == "category":
@@ -65,6 +69,19 @@ def read_arrow(name: str, cells: pa.Array) -> Column:
     if pa.types.is_boolean(cells.type):
         return Column(name, "boolean", cells.cast(pa.int8()).to_numpy(zero_copy_only=False))
     return read_column(name, cells.to_pandas(date_as_object=False))
+
+
+def read_labels(name: str, cells: "pd.Series[Any]") -> Column:
+    """Any values as categories."""
+    codes, values = pd.factorize(cells)
+    return category_column(
+        name, codes.astype(np.min_scalar_type(-1 - len(values))), values.tolist()
+    )
+
+
+def joined_labels(parts: Sequence[Column]) -> Column:
+    values = (np.array([*part.categories, None], object)[part.values] for part in parts)
+    return read_labels(parts[0].name, pd.Series(np.concatenate(list(values))))
 
 
 def category_column(name: str, codes: Ints, values: list[Any]) -> Column:

@@ -1,16 +1,14 @@
 """What a tree remembers of a column, and how any later table is read in those terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Hashes, Ints, Label
-from glasstree.errors import GlasstreeError, listing, unknown_column
+from glasstree.arrays import Label
+from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, Kind, category_column, label_text, read_column
-from glasstree.table.frames import Table
-from glasstree.workers import Workers, blocks
 
 _HOLDS: dict[Kind, str] = {
     "number": "numbers",
@@ -40,11 +38,6 @@ class Feature:
     @property
     def gap(self) -> int:
         return len(self.categories) + 1
-
-    def finds_gaps(self, read: Column) -> bool:
-        if self.kind == "category":
-            return bool(read.values.max() == self.gap)
-        return read.has_gaps(slice(None))
 
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""
@@ -85,60 +78,13 @@ class Feature:
         )
 
 
-def describe(
-    columns: Sequence[Column],
-    rows: Ints,
-    min_category_rows: int,
-    workers: Workers,
-    groups: Hashes | None = None,
-) -> tuple[Feature, ...]:
-    """Name only the categories that at least `min_category_rows` of the given rows have.
-
-    A value that one group alone has could be a person's name, however many rows they have.
-    """
-    in_blocks = workers.map(
-        lambda block: [c.has_gaps(block) for c in columns], blocks(len(columns[0].values))
-    )
-    gaps = np.any(in_blocks, axis=0).tolist()
-    named = workers.map(lambda column: _common(column, rows, min_category_rows, groups), columns)
-    return tuple(Feature(c.name, c.kind, gaps[at], named[at]) for at, c in enumerate(columns))
-
-
-def _common(
-    column: Column, rows: Ints, min_category_rows: int, groups: Hashes | None
-) -> tuple[Label, ...]:
-    named: dict[str, Label] = {}
-    if column.kind == "category":
-        counts = np.bincount(column.values[rows] + np.intp(1))[1:]
-        if groups is not None:
-            spread = pd.Series(groups[rows]).groupby(column.values[rows]).nunique()
-            counts[spread.index[(spread < 2) & (spread.index >= 0)]] = 0
-        common = (column.categories[at] for at in np.flatnonzero(counts >= min_category_rows))
-        named = {label_text(label): label for label in common}
-    return tuple(sorted(named.values(), key=lambda label: (isinstance(label, str), label)))
-
-
-def column_order(
-    table: Table, features: Sequence[Feature], wanted: Iterable[int], *, by_name: bool
-) -> list[int]:
-    """Where the wanted features are: by name where both sides have names, else by position."""
-    position = {name: at for at, name in enumerate(table.names)}
-    if not table.named or not (by_name or all(feature.name in position for feature in features)):
-        if len(table.names) != len(features):
-            raise GlasstreeError(
-                f"The rules were made for {len(features)} columns, and X has {len(table.names)}."
-            )
-        return list(wanted)
-    names = [features[at].name for at in wanted]
-    if absent := [name for name in names if name not in position]:
-        raise unknown_column(absent[0], table.names)
-    return [position[name] for name in names]
-
-
-def read_features(
-    table: Table, features: Sequence[Feature], wanted: Sequence[int], *, by_name: bool
-) -> dict[int, Column]:
-    order = column_order(table, features, wanted, by_name=by_name)
-    return {
-        at: features[at].read(table.column(place)) for at, place in zip(wanted, order, strict=True)
-    }
+def names_in(
+    names: Sequence[str], named: bool, features: Sequence[Feature], *, by_name: bool
+) -> list[str]:
+    """What a table calls each feature: by name where both sides have names, else by position."""
+    own = [feature.name for feature in features]
+    if named and (by_name or set(own) <= set(names)):
+        return own
+    if len(names) != len(own):
+        raise GlasstreeError(f"The rules were made for {len(own)} columns, and X has {len(names)}.")
+    return list(names)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
@@ -13,6 +14,7 @@ import pyarrow as pa
 from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, read_arrow, read_column
+from glasstree.workers import SERIAL, Workers
 
 MAX_COLUMNS = 20_000
 MAX_DENSE_BYTES = 2_000_000_000
@@ -25,12 +27,37 @@ class Table(ABC):
         self.n_rows = n_rows
         self.names = [str(name) for name in names]
         self.named = named
+        self._columns: dict[str, Column] = {}
         check_width(len(self.names))
         if twice := [name for name, count in Counter(self.names).items() if count > 1]:
             raise GlasstreeError(f"The table has duplicate column names: {listing(twice)}.")
 
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            self._columns[name] = self._read(name)
+        return self._columns[name]
+
+    def columns(self, workers: Workers = SERIAL) -> list[Column]:
+        return workers.map(self.column, self.names)
+
+    def select(self, names: Sequence[str]) -> "Table":
+        return self if list(names) == self.names else self.held_as(self._select(names))
+
+    def held_as(self, other: "Table") -> "Table":
+        """`other` has the same cells, so that none of them need be read again."""
+        other._columns = self._columns
+        return other
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names)}
+
+    @property
+    def index(self) -> "pd.Index[Any] | None":
+        return None
+
     @abstractmethod
-    def column(self, position: int) -> Column: ...
+    def _read(self, name: str) -> Column: ...
 
     @abstractmethod
     def take(self, rows: slice) -> Any:
@@ -44,7 +71,7 @@ class Table(ABC):
     def cells(self, name: str) -> "pd.Series[Any]": ...
 
     @abstractmethod
-    def select(self, names: Sequence[str]) -> "Table": ...
+    def _select(self, names: Sequence[str]) -> "Table": ...
 
     @abstractmethod
     def like(self, frame: pd.DataFrame) -> "Table":
@@ -60,10 +87,10 @@ class PandasTable(Table):
         self._frame = frame.copy(deep=False)
 
     def cells(self, name: str) -> "pd.Series[Any]":
-        return self._frame.iloc[:, self.names.index(name)]
+        return self._frame.iloc[:, self.position[name]]
 
-    def select(self, names: Sequence[str]) -> Table:
-        return PandasTable(self._frame.iloc[:, [self.names.index(name) for name in names]])
+    def _select(self, names: Sequence[str]) -> Table:
+        return PandasTable(self._frame.iloc[:, [self.position[name] for name in names]])
 
     def like(self, frame: pd.DataFrame) -> Table:
         return PandasTable(frame.set_axis(self._frame.columns, axis=1))
@@ -71,8 +98,12 @@ class PandasTable(Table):
     def rows(self, positions: Ints) -> pd.DataFrame:
         return self._frame.iloc[positions]
 
-    def column(self, position: int) -> Column:
-        return read_column(self.names[position], self._frame.iloc[:, position])
+    @property
+    def index(self) -> "pd.Index[Any]":
+        return self._frame.index
+
+    def _read(self, name: str) -> Column:
+        return read_column(name, self.cells(name))
 
     def take(self, rows: slice) -> pd.DataFrame:
         return self._frame.iloc[rows].copy()
@@ -95,7 +126,7 @@ class ArrowTable(Table):
     def cells(self, name: str) -> "pd.Series[Any]":
         return pd.Series(_as_arrow(self._frame.get_column(name)).to_pandas())
 
-    def select(self, names: Sequence[str]) -> Table:
+    def _select(self, names: Sequence[str]) -> Table:
         return ArrowTable(self._frame[:, list(names)])
 
     def like(self, frame: pd.DataFrame) -> Table:
@@ -104,8 +135,7 @@ class ArrowTable(Table):
     def rows(self, positions: Ints) -> Any:
         return self._frame[positions].to_native()
 
-    def column(self, position: int) -> Column:
-        name = self.names[position]
+    def _read(self, name: str) -> Column:
         cells = self._frame.get_column(name)
         # Arrow has no integers of 128 bits.
         wide = cells.dtype in (nw.Int128, nw.UInt128)
@@ -130,10 +160,10 @@ class ArrayTable(Table):
         self._array = array
 
     def cells(self, name: str) -> "pd.Series[Any]":
-        return pd.Series(self._array[:, self.names.index(name)])
+        return pd.Series(self._array[:, self.position[name]])
 
-    def select(self, names: Sequence[str]) -> Table:
-        return self._holding(self._array[:, [self.names.index(name) for name in names]], names)
+    def _select(self, names: Sequence[str]) -> Table:
+        return self._holding(self._array[:, [self.position[name] for name in names]], names)
 
     def like(self, frame: pd.DataFrame) -> Table:
         return self._holding(frame.to_numpy(), self.names if self.named else None)
@@ -141,8 +171,8 @@ class ArrayTable(Table):
     def _holding(self, array: Array, names: Sequence[str] | None) -> Table:
         return ArrayTable(array, names)
 
-    def column(self, position: int) -> Column:
-        return read_column(self.names[position], pd.Series(self._array[:, position], copy=False))
+    def _read(self, name: str) -> Column:
+        return read_column(name, pd.Series(self._array[:, self.position[name]], copy=False))
 
     def take(self, rows: slice) -> Array:
         return self._array[rows].copy()
@@ -177,6 +207,20 @@ class SparseTable(ArrayTable):
 def check_width(n_columns: int) -> None:
     if n_columns > MAX_COLUMNS:
         raise GlasstreeError(f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def is_frame(rows: Any) -> bool:
+    return hasattr(rows, "columns")
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """Batches of one source, which are all Arrow or all pandas, as one table."""
+    frames = [table.take(slice(None)) for table in tables]
+    if isinstance(frames[0], pa.Table):
+        return as_table(pa.concat_tables(frames))
+    # Batches that know different categories would otherwise turn to text.
+    coded = frames[0].select_dtypes("category").columns
+    return as_table(pd.concat(frames, ignore_index=True).astype(dict.fromkeys(coded, "category")))
 
 
 def as_pandas(rows: Any) -> pd.DataFrame:

@@ -82,7 +82,7 @@ function edge(tree: Tree, id: number): SVGElement {
   return svg("path", {
     "data-edge": id,
     stroke: tree.color(tree.nodes[id].says),
-    "stroke-width": Math.max(WIDEST_EDGE * tree.rows[id] / tree.rows[0], 1),
+    "stroke-width": Math.max(WIDEST_EDGE * tree.share(id), 1),
   });
 }
 

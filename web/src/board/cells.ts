@@ -8,7 +8,7 @@ import { type Condition, type Feature, inRuns } from "../summary.ts";
 export function rowsCell(tree: Tree, id: number): HTMLElement {
   const mix = slices(tree, id)
     .map(({ color, share }) => html("i", { style: `width:${100 * share}%;background:${color}` }));
-  const share = html("small", {}, ` · ${portion(tree.rows[id] / tree.rows[0])}`);
+  const share = html("small", {}, ` · ${portion(tree.share(id))}`);
   return html(
     "div",
     { role: "gridcell" },
@@ -18,7 +18,7 @@ export function rowsCell(tree: Tree, id: number): HTMLElement {
 }
 
 export function fidelityCell(tree: Tree, id: number): HTMLElement {
-  const { interval: spread, scored } = tree.nodes[id], fidelity = tree.fidelity(id);
+  const spread = tree.nodes[id].interval, fidelity = tree.fidelity(id);
   const aside = spread ? interval(spread) : "";
   return html(
     "div",
@@ -36,7 +36,7 @@ export function fidelityCell(tree: Tree, id: number): HTMLElement {
       "span",
       { class: "whisker" },
       spread && html("i", { style: stretch(...spread) }),
-      scored > 0 && html("b", { style: `margin-left:calc(${100 * fidelity}% - 3.5px)` }),
+      tree.tested(id) > 0 && html("b", { style: `margin-left:calc(${100 * fidelity}% - 3.5px)` }),
     ),
   );
 }

@@ -31,7 +31,7 @@ export interface Layout {
 }
 
 export function radius(tree: Tree, id: number): number {
-  return Math.max(LARGEST_RADIUS * Math.sqrt(tree.rows[id] / tree.rows[0]), 3);
+  return Math.max(LARGEST_RADIUS * Math.sqrt(tree.share(id)), 3);
 }
 
 /** Measured over the whole tree, so that a column keeps its width from cut to cut. */

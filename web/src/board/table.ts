@@ -4,7 +4,7 @@ import { count, percent, portion } from "../format.ts";
 import { meter, pill, sentence } from "../marks.ts";
 import type { FeatureUse } from "../model/cut.ts";
 import type { State } from "../model/state.ts";
-import { isStandIn } from "../answers/features.ts";
+import { isStandIn } from "../review/features.ts";
 import type { Column } from "../summary.ts";
 import type { Frame } from "./board.ts";
 import { conditionCell, fidelityCell, rowsCell } from "./cells.ts";

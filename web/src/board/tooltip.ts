@@ -1,5 +1,5 @@
 import { type Child, clamp, fill, html } from "../dom.ts";
-import { isStandIn } from "../answers/features.ts";
+import { isStandIn } from "../review/features.ts";
 import { count, percent, portion } from "../format.ts";
 import { pill, swatch, trust } from "../marks.ts";
 import type { State } from "../model/state.ts";
@@ -21,16 +21,15 @@ export function tooltip() {
 }
 
 export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
-  const { tree, summary: { classes, features } } = state;
+  const { tree, summary: { classes, weighted } } = state;
   const { mix, says, split } = tree.nodes[id], opened = state.opened.value.has(id);
-  const conditions = [...tree.conditions(id)];
-  const clauses = conditions.map(([, { clause }]) => html("li", {}, clause));
-  const unsaid = conditions.filter(([at, { gaps }]) => gaps && !features[at].hasGaps);
+  const clauses = [...tree.conditions(id).values()].map(({ clause }) => html("li", {}, clause));
+  const amount = (weight: number) => weighted ? portion(weight / tree.weight[id]) : count(weight);
   const answers = mix.toSorted((a, b) => b[1] - a[1]).slice(0, LISTED_CLASSES).map((
-    [label, rows],
-  ) => html("span", {}, swatch(tree, label), `${classes[label].name} ${count(rows)}`));
+    [label, weight],
+  ) => html("span", {}, swatch(tree, label), `${classes[label].name} ${amount(weight)}`));
   const rest = mix.length - answers.length;
-  const rows = `${count(tree.rows[id], "row")} · ${portion(tree.rows[id] / tree.rows[0])}`;
+  const rows = `${count(tree.rows[id], "row")} · ${portion(tree.share(id))}`;
   return [
     html(
       "div",
@@ -42,12 +41,6 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
     html("ul", {}, ...clauses, !clauses.length && html("li", {}, "All rows")),
     html("p", {}, trust(state, id)),
     html("p", { class: "answers" }, ...answers, rest > 0 && `and ${rest} more`),
-    unsaid.length > 0 &&
-    html(
-      "small",
-      {},
-      `Also takes a missing ${unsaid.map(([at]) => features[at].name).join(", ")}.`,
-    ),
     inTree && opened && html("p", {}, "Asks next: ", html("b", {}, split!.question)),
     inTree && split && html("small", {}, opened ? "Click to fold." : "Click to open."),
   ];

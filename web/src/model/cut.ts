@@ -1,6 +1,6 @@
 import { sum } from "../dom.ts";
+import { effectiveRows, wilson } from "./interval.ts";
 import type { Tree } from "./tree.ts";
-import { wilson } from "./wilson.ts";
 
 export interface FeatureUse {
   feature: number;
@@ -23,16 +23,17 @@ export interface Cut {
 export function makeCut(tree: Tree, opened: ReadonlySet<number>): Cut {
   const nodes = inOrder(tree, opened);
   const rules = nodes.filter((_, at) => at % 2 === 0);
-  const { classes, independentRows } = tree.summary;
+  const { classes, sampling } = tree.summary;
   const agreeing = classes.map(() => 0);
-  for (const id of rules) agreeing[tree.nodes[id].says] += tree.nodes[id].agreeing;
-  const fidelity = sum(agreeing) / tree.nodes[0].scored;
+  for (const id of rules) agreeing[tree.nodes[id].says] += tree.nodes[id].hits[0];
+  const hits = tree.nodes[0].hits.map((_, at) => sum(rules.map((id) => tree.nodes[id].hits[at])));
+  const fidelity = hits[0] / tree.tested(0);
   return {
     nodes,
     rules,
     fidelity,
-    interval: independentRows === null ? null : wilson(fidelity, independentRows),
-    classFidelity: classes.map(({ scored }, label) => agreeing[label] / scored),
+    interval: sampling && wilson(fidelity, effectiveRows(sampling, hits)),
+    classFidelity: classes.map(({ tested }, label) => agreeing[label] / tested),
     features: featureUse(tree, nodes.filter((_, at) => at % 2 === 1)),
   };
 }

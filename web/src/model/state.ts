@@ -46,8 +46,8 @@ export class State {
     const rank = {
       tree: (id: number) => id,
       rows: (id: number) => -tree.rows[id],
-      fidelity: (id: number) => tree.nodes[id].scored ? -tree.fidelity(id) : 2,
-      weakest: (id: number) => tree.nodes[id].scored ? tree.fidelity(id) : 2,
+      fidelity: (id: number) => tree.tested(id) ? -tree.fidelity(id) : 2,
+      weakest: (id: number) => tree.tested(id) ? tree.fidelity(id) : 2,
     }[this.order.value];
     return rules.filter((id) => this.#passes(id))
       .sort((a, b) => rank(a) - rank(b) || tree.rows[b] - tree.rows[a]);

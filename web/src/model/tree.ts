@@ -5,12 +5,14 @@ import { type Condition, inRuns, type Summary, type TreeNode } from "../summary.
 export class Tree {
   readonly nodes: TreeNode[];
   readonly rows: number[];
+  readonly weight: number[];
   readonly parent: number[] = [-1];
   readonly depth: number[] = [0];
 
   constructor(readonly summary: Summary) {
     this.nodes = summary.nodes;
-    this.rows = this.nodes.map((node) => sum(node.mix.map(([, rows]) => rows)));
+    this.weight = this.nodes.map(({ mix }) => sum(mix.map(([, weight]) => weight)));
+    this.rows = this.nodes.map(({ rows }, id) => rows ?? this.weight[id]);
     this.nodes.forEach((_, id) => {
       for (const child of this.children(id)) {
         this.parent[child] = id;
@@ -39,8 +41,17 @@ export class Tree {
     );
   }
 
+  share(id: number): number {
+    return this.weight[id] / this.weight[0];
+  }
+
+  /** The weight of the rows that a node's fidelity is measured on. */
+  tested(id: number): number {
+    return this.nodes[id].tested ?? this.nodes[id].scored;
+  }
+
   fidelity(id: number): number {
-    return this.nodes[id].agreeing / this.nodes[id].scored;
+    return this.nodes[id].hits[0] / this.tested(id);
   }
 
   text(id: number): string {

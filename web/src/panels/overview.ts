@@ -20,7 +20,7 @@ export function headline(state: State): HTMLElement {
       percent(baseline.fidelity, 1),
     ];
     const reliable = cut.rules.filter((id) => state.verdict(id) === "reliable");
-    const covered = portion(sum(reliable.map((id) => tree.rows[id])) / tree.rows[0]);
+    const covered = portion(sum(reliable.map((id) => tree.share(id))));
     const verdict = cut.rules.length > 1 && cut.fidelity <= baseline.fidelity
       ? html("span", { class: "flag" }, "These rules do no better than that one answer.")
       : heldout &&
@@ -34,7 +34,7 @@ export function headline(state: State): HTMLElement {
 
 export function bars(state: State): HTMLElement {
   const { summary, tree } = state;
-  const whole = summary.curve.agreeing.at(-1)! / tree.nodes[0].scored;
+  const whole = summary.curve.agreeing.at(-1)! / tree.tested(0);
   const fidelity = html("div", { class: "bar", "data-testid": "fidelity" });
   const size = html("div", { class: "bar", "data-testid": "tree-size" });
   effect(() => {

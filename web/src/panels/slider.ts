@@ -12,7 +12,7 @@ const WIDTH = 340, HEIGHT = 74, LEFT = 40, RIGHT = WIDTH - 14, TOP = 8, FLOOR = 
 
 export function slider(state: State): HTMLElement {
   const { rules, agreeing } = state.summary.curve;
-  const fidelity = agreeing.map((rows) => rows / state.tree.nodes[0].scored);
+  const fidelity = agreeing.map((weight) => weight / state.tree.tested(0));
   const most = rules.at(-1)!, low = Math.min(...fidelity), high = Math.max(...fidelity);
   const x = scaleLog([1, Math.max(most, 2)], [LEFT, RIGHT]);
   const y = scaleLinear([low, high], [FLOOR - 4, TOP]).clamp(true);

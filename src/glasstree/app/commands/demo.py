@@ -5,15 +5,15 @@ from glasstree.app.kinds import ModelKind
 from glasstree.app.terminal import deliver, run_with_progress, say
 
 
-def demo(output: opt.Outputs = None) -> None:
+def demo(output: opt.Files = None) -> None:
     """Train a model on census data, explain it and open the page."""
     from glasstree.app.examples import read_example
     from glasstree.app.outputs import check_outputs
     from glasstree.app.tasks import Task
 
-    check_outputs(output or [])
+    check_outputs(out := opt.Output(output))
     task = Task(read_example("adult"), "Adult census", ModelKind.boosting, target="income")
     explanation = run_with_progress(task)
-    deliver(explanation, output)
+    deliver(explanation, out)
     if not output:
         say(f"The page is at {explanation.show().as_uri()}")

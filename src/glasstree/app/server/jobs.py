@@ -11,7 +11,7 @@ from typing import Literal
 from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
 from glasstree.export.summary import Json
-from glasstree.pipeline.progress import Progress
+from glasstree.progress import Progress
 
 KEPT_RESULTS, _AT_ONCE, _MOST_UNFINISHED = 24, 2, 40
 
@@ -84,7 +84,7 @@ class Jobs:
             progress("Reading the table", 0, 0)
             explanation, job.messages = work(progress)
             progress("Looking for blind spots", 0, 0)
-            job.explanation, job.summary, outcome = explanation, explanation._summary(), "done"
+            job.explanation, job.summary, outcome = explanation, explanation.view_data(), "done"
         except _Cancelled:
             pass
         except GlasstreeError as error:

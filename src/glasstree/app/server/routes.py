@@ -63,7 +63,7 @@ def make_app(shelf: Shelf, token: str) -> FastAPI:
         explanation = jobs.get(job_id).explanation
         if explanation is None:
             raise GlasstreeError("This explanation is not finished.")
-        return explanation._opening(cut.opened)
+        return explanation.opening(cut.opened)
 
     @app.get("/")
     def page() -> Response:
@@ -113,16 +113,11 @@ def make_app(shelf: Shelf, token: str) -> FastAPI:
 
     @app.post("/api/jobs/{job_id}/findings")
     def findings(job_id: str, cut: Shown) -> Response:
-        return JSONResponse(shown(job_id, cut)._findings_summary())
+        return JSONResponse(shown(job_id, cut).view_findings())
 
     @app.post("/api/jobs/{job_id}/download/{kind}")
     def download(job_id: str, kind: Literal["html", "json", "csv"], cut: Shown) -> Response:
-        ex = shown(job_id, cut).at_level(cut.level)
-        writers: dict[str, Callable[[], str]] = {
-            "html": ex.to_html,
-            "json": ex._json,
-            "csv": lambda: "\ufeff" + ex.to_csv(),
-        }
-        return Response(writers[kind](), media_type="application/octet-stream")
+        content = shown(job_id, cut).at_level(cut.level).export(kind)
+        return Response(content, media_type="application/octet-stream")
 
     return app

@@ -5,14 +5,14 @@ import signal
 import socket
 import sys
 import webbrowser
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Any
 
 import uvicorn
 
+from glasstree.app.options import Reading
 from glasstree.app.server.routes import make_app
 from glasstree.app.server.shelf import Shelf
 from glasstree.blackbox.model import BlackBox
@@ -20,12 +20,7 @@ from glasstree.errors import GlasstreeError
 
 
 def serve(
-    paths: Sequence[Path],
-    models: Sequence[BlackBox],
-    reading: Mapping[str, Any],
-    port: int,
-    *,
-    browser: bool,
+    paths: Sequence[Path], models: Sequence[BlackBox], reading: Reading, port: int, *, browser: bool
 ) -> None:
     if absent := [path for path in paths if not path.exists()]:
         raise GlasstreeError(f"Cannot read {absent[0]}: No such file or directory.")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,8 +12,9 @@ from typing import Any
 import pandas as pd
 
 from glasstree.app.examples import EXAMPLES, read_example
-from glasstree.app.inputs import read_for
 from glasstree.app.kinds import TITLES, ModelKind
+from glasstree.app.loading import read_for
+from glasstree.app.options import Reading
 from glasstree.app.tasks import Task
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, listing
@@ -32,11 +33,7 @@ class Shelf:
     """`reading` holds the command line's options for reading files. Uploads wait in `scratch`."""
 
     def __init__(
-        self,
-        paths: Sequence[Path],
-        models: Sequence[BlackBox],
-        scratch: Path,
-        reading: Mapping[str, Any],
+        self, paths: Sequence[Path], models: Sequence[BlackBox], scratch: Path, reading: Reading
     ) -> None:
         given = {f"file-{at}": Entry(path.name, path) for at, path in enumerate(paths)}
         self._tables = given | {name: Entry(name) for name in EXAMPLES}
@@ -120,6 +117,6 @@ class Shelf:
             return read_example(entry.name)
         try:
             models = [self._models[model]] if model else []
-            return read_for(models, entry.path, None, **self._reading).rename(columns=str)
+            return read_for(models, entry.path, self._reading).rename(columns=str)
         except GlasstreeError as error:
             raise GlasstreeError(str(error).replace(str(entry.path), entry.name)) from error

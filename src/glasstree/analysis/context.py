@@ -1,0 +1,95 @@
+"""The rows and the model that a later question needs: those of the run, or those given now."""
+
+from dataclasses import replace
+from typing import Any
+
+from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.pipeline.gather import Context, fingerprint, gathering
+from glasstree.pipeline.request import Request
+from glasstree.pipeline.sample import survey
+from glasstree.rules.surrogate import Surrogate
+from glasstree.table.sources import MemorySource, is_streamed
+from glasstree.workers import SERIAL, Workers
+
+
+def context_for(
+    question: str,
+    surrogate: Surrogate,
+    kept: Context | None,
+    X: Any = None,
+    model: Any = None,
+    *,
+    split: bool = True,
+    **by_row: Any,
+) -> Context:
+    """Given rows are split as the run split its own, if the question needs a `split`."""
+    if is_streamed(X):
+        raise GlasstreeError(f"{question} takes a table in memory, such as a sample of this one.")
+    if X is None:
+        return _revised(require_rows(question, kept), surrogate, model, by_row.get("y"))
+    model, settings = model_or_kept(question, model, kept), surrogate.settings
+    request = Request.of(model, X, settings, by_row, about=surrogate, own=True)
+    with (
+        Workers() as workers,
+        gathering(request, workers, settings.holdout if split else 0) as (source, context),
+    ):
+        names = surrogate.names_in(context.columns.kept, named=source.named)
+    rows = context.rows
+    if absent := [name for name in names if name not in rows.table.position]:
+        raise unknown_column(absent[0], source.names)
+    ungrouped = surrogate.origin.grouped and rows.groups is None
+    if split and ungrouped and is_its_table(surrogate, context):
+        raise GlasstreeError(
+            "These rows were held out by group. Pass groups, to hold out the same."
+        )
+    features = [
+        replace(feature, has_gaps=feature.has_gaps or bool(gaps))
+        for feature, gaps in zip(surrogate.tree.features, context.survey.gaps, strict=False)
+    ]
+    return replace(context, features=tuple(features))
+
+
+def require_rows(question: str, kept: Context | None) -> Context:
+    if kept is None:
+        raise GlasstreeError(
+            f"{question} needs rows, which this explanation does not hold. Pass X."
+        )
+    if not kept.rows.unchanged():
+        raise GlasstreeError("X has changed since it was explained. Pass it again.")
+    return kept
+
+
+def model_or_kept(question: str, model: Any, kept: Context | None) -> Any:
+    if model is None and (kept is None or kept.request.box is None):
+        raise GlasstreeError(
+            f"{question} needs the model or its predictions, which this explanation does not "
+            "hold. Pass model."
+        )
+    return kept.request.box if model is None and kept else model
+
+
+def is_its_table(surrogate: Surrogate, context: Context) -> bool:
+    return fingerprint(context.survey.hash_total) == surrogate.origin.fingerprint
+
+
+def _revised(kept: Context, surrogate: Surrogate, model: Any, y: Any) -> Context:
+    """The run's rows, with another model's answers or other labels."""
+    if model is None and y is None:
+        return kept
+    table = kept.table or kept.rows.table
+    request = Request.of(model, table, surrogate.settings, {"y": y}, about=surrogate, own=True)
+    if kept.table is None and request.by_row:
+        raise GlasstreeError("Only a sample of a streamed table is held. Pass X with them too.")
+    source = MemorySource(table, SERIAL)
+    columns = request.columns(source)
+    fresh = survey(source, request, columns).sample
+    rows = replace(kept.rows, labels=fresh.labels or kept.rows.labels)
+    if model is None:
+        return kept.changed(rows=rows)
+    return replace(
+        kept,
+        request=request,
+        columns=columns,
+        rows=replace(rows, table=fresh.table, answers=fresh.answers),
+        target=surrogate.target.including(fresh.answers),
+    )

@@ -1,0 +1,121 @@
+"""Saved rules against new rows, or against a retrained model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from glasstree.analysis.context import is_its_table
+from glasstree.arrays import Array, Floats, Mask
+from glasstree.errors import unknown_column
+from glasstree.pipeline.count import Counter
+from glasstree.pipeline.gather import gathering
+from glasstree.pipeline.request import Request
+from glasstree.pipeline.sample import GLIMPSE_ROWS
+from glasstree.rules.interval import ratio
+from glasstree.rules.rules import Rules
+from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.tally import Tally
+from glasstree.rules.wording import interval, percent
+from glasstree.workers import Workers
+
+# Rules are compared many at a time, so a change must be this many standard errors to be named.
+_SURE = 3.5
+_NO_SHIFT = (
+    "No single rule shifted by more than chance allows with so many rows. "
+    "To see every answer that changed, compare the two models."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`rules` has each rule's share of the rows and its fidelity: now, before, and the shift."""
+
+    fidelity: float
+    fidelity_interval: tuple[float, float]
+    fidelity_before: float
+    n_rows: int
+    rules: pd.DataFrame
+    notices: list[str]
+
+    def __repr__(self) -> str:
+        lines = [
+            f"The rules match the model on {percent(self.fidelity)} of {self.n_rows:,} rows (95% "
+            f"interval {interval(*self.fidelity_interval)}), "
+            f"against {percent(self.fidelity_before)} before."
+        ]
+        for rule in self.rules[self.rules["changed"] != ""].to_dict("records"):
+            moves = [
+                f"{name} {percent(rule[f'{column}_before'])} → {percent(rule[column])}"
+                for name, column in (("rows", "share"), ("fidelity", "fidelity"))
+                if name in rule["changed"]
+            ]
+            lines.append(f"Rule {rule['node']}, {', '.join(moves)}: {rule['rule']}")
+        unchanged = [] if len(lines) > 1 else [_NO_SHIFT]
+        return "\n".join([*lines, *unchanged, *self.notices])
+
+
+def evaluate(surrogate: Surrogate, rules: Rules, request: Request) -> Evaluation:
+    with Workers() as workers, gathering(request, workers, 1, GLIMPSE_ROWS) as (source, context):
+        names = surrogate.names_in(context.columns.kept, named=source.named)
+        if absent := [names[at] for at in rules.used if names[at] not in context.columns.kept]:
+            raise unknown_column(absent[0], context.columns.kept)
+        now = Counter(rules, names, context.target, context.holdout).count(source).tally
+    before, nodes, notices = surrogate.tally, rules.nodes, []
+    was, overall = before.fidelity.share[nodes], before.overall(nodes)
+    fidelity_before, tested = float(overall.share), before.fidelity.rows[nodes]
+    if surrogate.fidelity_on == "fitted":
+        tested = before.scored[nodes].astype(float)
+    if is_its_table(surrogate, context):
+        agreeing = surrogate.target.agreeing(before.weights, rules.says)[nodes]
+        was, tested = (
+            ratio(agreeing, before.weights[nodes].sum(axis=1)),
+            before.rows[nodes].astype(float),
+        )
+        fidelity_before = float(agreeing.sum() / before.weights[0].sum())
+        notices.append(
+            "These are the rows that the rules were made from, which flatters them. "
+            "Both figures are for all of those rows."
+        )
+    fidelity, shares = now.fidelity, [now.share[nodes], before.share[nodes]]
+    moved = _differs(shares, [_independent_rows(now), _independent_rows(before)])
+    slipped = _differs([fidelity.share[nodes], was], [fidelity.rows[nodes], tested])
+    table = pd.DataFrame(
+        {
+            "node": nodes,
+            "rule": rules.texts(),
+            "prediction": surrogate.target.values(rules.says[nodes]),
+            "rows": now.rows[nodes],
+            "share": shares[0],
+            "share_before": shares[1],
+            "share_shift": shares[0] - shares[1],
+            "fidelity": fidelity.share[nodes],
+            "fidelity_low": fidelity.low[nodes],
+            "fidelity_high": fidelity.high[nodes],
+            "fidelity_before": was,
+            "fidelity_shift": fidelity.share[nodes] - was,
+            "changed": np.array(["", "rows", "fidelity", "rows and fidelity"])[moved + 2 * slipped],
+        }
+    )
+    whole = now.overall(nodes)
+    return Evaluation(
+        float(whole.share),
+        (float(whole.low), float(whole.high)),
+        fidelity_before,
+        int(now.rows[0]),
+        table,
+        notices,
+    )
+
+
+def _independent_rows(tally: Tally) -> Array:
+    """Of the whole table, taking a unit's rows to fall in one rule."""
+    pairs = tally.tested[0, 1] if tally.pairs is None else tally.pairs[0]
+    return ratio(tally.tested[0, 0] ** 2 * tally.rows[0], pairs * tally.scored[0])
+
+
+def _differs(shares: list[Floats], rows: list[Array]) -> Mask:
+    """Compared as angles, whose spread does not vanish at 0% and 100%."""
+    apart = 2 * np.abs(np.arcsin(np.sqrt(shares[0])) - np.arcsin(np.sqrt(shares[1])))
+    with np.errstate(divide="ignore"):
+        return np.asarray(apart > _SURE * np.sqrt(1 / rows[0] + 1 / rows[1]))

@@ -1,0 +1,26 @@
+"""Columns of a scoring log that give the predictions away: the true label, or the model's score."""
+
+import numpy as np
+import pandas as pd
+
+from glasstree.pipeline.gather import Context
+from glasstree.rules.rules import TreeRules
+from glasstree.rules.surrogate import Surrogate
+
+
+def leaking_columns(surrogate: Surrogate, context: Context) -> list[str]:
+    """Those that tell the predictions by themselves, or that mostly equal them."""
+    tree, target, missed = surrogate.tree, surrogate.target, 1 - surrogate.tally.baseline[1]
+    simplest = TreeRules(tree, surrogate.best_cuts.at_most(len(target)))
+    nearly_exact = 1 - surrogate.tally.overall(simplest.nodes).share < 0.1 * missed
+    found = simplest.used if len(simplest.used) == 1 and nearly_exact else []
+    for at, column in context.usable.items():
+        codes, values = pd.factorize(column.values[context.glimpse])
+        if len(values) > 2 * len(target):
+            continue
+        if column.kind == "category":
+            values = np.array([*column.categories, "", ""], object)[values]
+        same = np.append(target.numbers(values), -1)[codes] == context.said[context.glimpse]
+        if 1 - same.mean() < 0.7 * missed and at not in found:
+            found.append(at)
+    return [tree.features[at].name for at in found]

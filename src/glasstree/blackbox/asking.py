@@ -1,0 +1,69 @@
+"""Put rows to a model in batches, and read one answer for each."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glasstree.arrays import Array, Ints
+from glasstree.blackbox.model import BlackBox
+from glasstree.errors import GlasstreeError, ModelError
+from glasstree.progress import Progress, silent
+from glasstree.table.frames import Table
+from glasstree.target.answers import Answers, as_array, named_classes, read_answers
+
+_FIRST_BATCH_ROWS = 256
+_QUICK_BATCH_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Asker:
+    """The model gets the `columns` of whatever table it is asked about."""
+
+    box: BlackBox
+    columns: Sequence[str]
+    threshold: float
+    progress: Progress = silent
+
+    def ask(self, table: Table, n_rows: int | None = None) -> Answers:
+        """About the table's rows, or the first few."""
+        take = table.select(self.columns).take
+        return self._ask(take, n_rows or table.n_rows, "Asking the model")
+
+    def ask_mixed(
+        self, table: Table, sources: Callable[[slice], Ints], n_rows: int, kind: str
+    ) -> Answers:
+        """About new rows. `sources` gives, for some of them, the table's row for each cell."""
+        own = table.select(self.columns)
+        places: Any = slice(None) if own is table else [table.position[n] for n in self.columns]
+        stage = f"Asking the model about {n_rows:,} {kind} rows"
+        return self._ask(lambda rows: own.mix(sources(rows)[:, places]), n_rows, stage)
+
+    def _ask(self, rows: Callable[[slice], Any], n_rows: int, stage: str) -> Answers:
+        """Batches grow while the model is quick, so that progress keeps moving."""
+        most = self.box.batch_rows
+        batches: list[Array] = []
+        done, size = 0, min(_FIRST_BATCH_ROWS, most)
+        while done < n_rows:
+            self.progress(stage, done, n_rows)
+            stop = min(done + size, n_rows)
+            started = time.perf_counter()
+            raw = self._call(rows(slice(done, stop)))
+            batches.append(as_array(raw, stop - done))
+            if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
+                size = min(8 * size, most)
+            done = stop
+        if len({batch.shape[1:] for batch in batches}) > 1:
+            raise ModelError("The model's answers changed shape from one batch to the next.")
+        declared = self.box.classes or named_classes(raw)
+        return read_answers(np.concatenate(batches), self.threshold, declared)
+
+    def _call(self, rows: Any) -> Any:
+        try:
+            return self.box.predict(rows)
+        except GlasstreeError:
+            raise
+        except Exception as error:
+            raise ModelError(f"The model raised {type(error).__name__}: {error}") from error

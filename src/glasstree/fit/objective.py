@@ -1,0 +1,89 @@
+"""What a split is chosen by: the decrease in Gini impurity, over one column's histogram."""
+
+import numpy as np
+
+from glasstree.arrays import Floats, Ints
+from glasstree.fit.compiling import kernel
+
+# With more than two classes no one order of categories is sure to hold the best set.
+_CATEGORY_ORDERS = 8
+
+
+@kernel
+def _purity(left_squares: float, left: float, right_squares: float, right: float) -> float:
+    """Two sides' weight less their impurity, from each one's weight and squared class weights."""
+    return (left_squares * right + right_squares * left) / (left * right)
+
+
+@kernel
+def _best_prefix(
+    bins: Ints, n_bins: int, totals: Ints, classes: Ints, left: Floats
+) -> tuple[float, int]:
+    """Move the first `n_bins` bins one by one to a left side that starts as `left`.
+
+    Gives the largest decrease in Gini impurity, or -1, and how many bins had moved by then.
+    """
+    weight = left_weight = squares = 0.0
+    for label in classes:
+        weight += totals[label]
+        left_weight += left[label]
+        squares += float(totals[label]) ** 2
+    best, best_count = -1.0, 0
+    for at in range(n_bins):
+        before, left_squares, right_squares = left_weight, 0.0, 0.0
+        for label in classes:
+            left[label] += bins[at, label]
+            left_weight += bins[at, label]
+            left_squares += left[label] ** 2
+            right_squares += (totals[label] - left[label]) ** 2
+        if left_weight == weight:
+            break
+        if left_weight > before:
+            purity = _purity(left_squares, left_weight, right_squares, weight - left_weight)
+            if purity > best:
+                best, best_count = purity, at + 1
+    return (max(best - squares / weight, 0.0) if best_count else -1.0), best_count
+
+
+@kernel
+def split_numbers(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+    gap = len(bins) - 1
+    left[:] = 0
+    gain, count = _best_prefix(bins, gap, totals, classes, left)
+    gaps_side, has_gaps = 1, False
+    for label in classes:
+        left[label] = bins[gap, label]
+        has_gaps |= bins[gap, label] > 0
+    if has_gaps:
+        other_gain, other_count = _best_prefix(bins, gap, totals, classes, left)
+        if other_gain > gain:
+            gain, count, gaps_side = other_gain, other_count, 0
+    sides[:count], sides[count:], sides[gap] = 0, 1, gaps_side
+    return gain
+
+
+@kernel
+def split_categories(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+    """Order the categories by their share of one class, and split that order like numbers."""
+    weights, shares = np.zeros(len(bins)), np.empty(len(bins))
+    for at in range(len(bins)):
+        for label in classes:
+            weights[at] += bins[at, label]
+    rarity = np.empty(len(classes))
+    for at, label in enumerate(classes):
+        rarity[at] = -totals[label]
+    ordered, best = np.empty_like(bins), -1.0
+    for lead in np.argsort(rarity, kind="mergesort")[: _CATEGORY_ORDERS if len(classes) > 2 else 1]:
+        for at in range(len(bins)):
+            shares[at] = bins[at, classes[lead]] / weights[at] if weights[at] else 2.0
+        order = np.argsort(shares, kind="mergesort")
+        for at in range(len(bins)):
+            for label in classes:
+                ordered[at, label] = bins[order[at], label]
+        left[:] = 0
+        gain, count = _best_prefix(ordered, len(bins), totals, classes, left)
+        if gain > best:
+            best = gain
+            for at in range(len(bins)):
+                sides[order[at]] = at >= count
+    return best

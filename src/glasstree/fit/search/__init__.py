@@ -1,0 +1,1 @@
+"""The thorough search for a tree whose small cuts are good."""

@@ -1,0 +1,1 @@
+"""Rows that are made up to put to the model."""

@@ -1,0 +1,114 @@
+"""Synthetic rows that pass for real ones: a real row, with cells taken from its neighbours.
+
+Columns that depend on each other tend to come from the same neighbour, and every real row gives
+about equally many cells, so each column keeps its spread.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glasstree.arrays import Floats, Ints, Mask
+from glasstree.fit.synthetic.neighbours import RANKS, nearest
+from glasstree.table.columns import Column
+from glasstree.workers import Workers
+
+_NEIGHBOURS = 30
+_SHARE_REPLACED = 0.7
+# More rows than this add little as parents, and more columns only blur who is near whom.
+_PARENTS, _GUIDING_COLUMNS = 16_000, 64
+# Dependence is judged on this many rows, with numbers in eighths and the commonest categories.
+_JUDGING_ROWS, _LEVELS = 4_000, 32
+_TICKETS = 64
+
+
+def synthesise(
+    columns: Sequence[Column], rows: Ints, labels: Ints, count: int, seed: int, workers: Workers
+) -> Ints:
+    """For each new row and each column, which of `rows` its cell comes from."""
+    rng = np.random.default_rng(seed)
+    chosen = rng.permutation(len(rows))[: min(_PARENTS, max(count, _JUDGING_ROWS))]
+    base = np.arange(count) % len(chosen)
+    parents = rows[chosen].astype(np.int32)
+    if len(parents) == 1:
+        return np.full((count, len(columns)), parents[0])
+    is_category = np.array([column.kind == "category" for column in columns])
+    ranks = np.array(workers.map(lambda column: _ranks(column, parents), columns))
+    levels = _levels(ranks[:, :_JUDGING_ROWS], is_category)
+    guides = _guiding_columns(levels, labels[chosen[:_JUDGING_ROWS]])
+
+    n_neighbours = min(max(len(parents) // 10, 3), _NEIGHBOURS, len(parents) - 1)
+    near = nearest(ranks[guides], is_category[guides], n_neighbours, workers)
+    tickets = parents[_donor_tickets(near, rng)].ravel()
+    sources = np.empty((count, len(columns)), np.int32, order="F")
+    for at in range(len(columns)):
+        sources[:, at] = tickets[
+            base * _TICKETS + rng.integers(_TICKETS, size=count, dtype=np.uint8)
+        ]
+    for at, leader, strength in _dependence_tree(levels[guides]):
+        follows = rng.random(count, np.float32) < strength
+        np.copyto(sources[:, guides[at]], sources[:, guides[leader]], where=follows)
+    return sources
+
+
+def _ranks(column: Column, rows: Ints) -> Ints:
+    if column.kind == "category":
+        return column.values[rows].astype(np.int32) + 1
+    _, value, counts = np.unique(column.numbers(rows), return_inverse=True, return_counts=True)
+    middle = np.cumsum(counts) - counts / 2
+    return np.asarray((middle * RANKS / len(rows)).astype(np.int32)[value])
+
+
+def _levels(ranks: Ints, is_category: Mask) -> Ints:
+    levels = ranks // (RANKS // 8)
+    for at in np.flatnonzero(is_category):
+        by_rows = np.argsort(-np.bincount(ranks[at]), kind="stable")
+        levels[at] = np.minimum(np.argsort(by_rows), _LEVELS - 1)[ranks[at]]
+    return levels
+
+
+def _entropy(codes: Ints) -> float:
+    """With Miller and Madow's correction, without which chance would look like dependence."""
+    counts = np.bincount(codes)
+    shares = counts[counts > 0] / len(codes)
+    return float(-(shares * np.log(shares)).sum() + (len(shares) - 1) / (2 * len(codes)))
+
+
+def _guiding_columns(levels: Ints, labels: Ints) -> Ints:
+    """All columns of a narrow table; of a wide one, those that tell most about the answers."""
+    if len(levels) <= _GUIDING_COLUMNS:
+        return np.arange(len(levels))
+    unknown = [_entropy(labels * _LEVELS + codes) - _entropy(codes) for codes in levels]
+    return np.sort(np.argsort(unknown, kind="stable")[:_GUIDING_COLUMNS])
+
+
+def _dependence_tree(levels: Ints) -> list[tuple[int, int, float]]:
+    """A Chow-Liu tree as (column, the one it follows, how strongly), leaders first."""
+    alone = [_entropy(codes) for codes in levels]
+    links = dict.fromkeys(range(1, len(levels)), (0.0, 0))
+    tree, newest = [], 0
+    while links:
+        shifted = levels[newest] * _LEVELS
+        for at, link in links.items():
+            shared = alone[at] + alone[newest] - _entropy(shifted + levels[at])
+            links[at] = max(link, (shared, newest))
+        newest = max(links, key=links.__getitem__)
+        shared, leader = links.pop(newest)
+        # For two normal columns this is their squared correlation.
+        tree.append((newest, leader, 1 - float(np.exp(-2 * shared))))
+    return tree
+
+
+def _donor_tickets(near: Ints, rng: np.random.Generator) -> Ints:
+    """For each row, equally likely sources of a cell: its neighbours, and the row itself."""
+    # Central rows are everyone's neighbours, and would pull the synthetic rows towards them.
+    odds: Floats = np.ones(near.shape)
+    for _ in range(20):
+        odds /= np.bincount(near.ravel(), odds.ravel(), len(near))[near]
+        odds /= odds.sum(axis=1, keepdims=True)
+    replaced = round(_SHARE_REPLACED * _TICKETS)
+    ends = (np.cumsum(odds, axis=1) * replaced + rng.random((len(near), 1))).astype(int)
+    ends = ends.clip(max=replaced)
+    counts = np.diff(ends, axis=1, prepend=0, append=_TICKETS)
+    donors = np.column_stack([near, np.arange(len(near))])
+    return np.repeat(donors.ravel(), counts.ravel()).reshape(-1, _TICKETS)

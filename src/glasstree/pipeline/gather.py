@@ -1,0 +1,103 @@
+"""Read, ask and hold out: the steps that a run and every later question start with."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from glasstree.arrays import Array, Ints
+from glasstree.blackbox.asking import Asker
+from glasstree.fit.training_set import TrainingSet
+from glasstree.pipeline.holdout import Holdout, find_holdout
+from glasstree.pipeline.request import Columns, Request
+from glasstree.pipeline.rows import Rows
+from glasstree.pipeline.sample import Survey, survey
+from glasstree.progress import Progress, silent
+from glasstree.table.columns import Column
+from glasstree.table.features import Feature
+from glasstree.table.frames import Table
+from glasstree.table.sources import Source, open_source
+from glasstree.target import Target
+from glasstree.workers import Workers
+
+# Weights are whole numbers in training, with a mean in this range if they differ, and this total.
+_MEAN_WEIGHTS, _MOST = (32, 1_024), 2e8
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Rows in the terms of `features` and `target`, and the model that can be asked about more.
+
+    `table` is the user's whole table, unless it was streamed. `glimpse` is a few of the rows that
+    stand for all as they are.
+    """
+
+    request: Request
+    columns: Columns
+    survey: Survey
+    rows: Rows
+    glimpse: Ints
+    holdout: Holdout
+    table: Table | None
+    target: Target
+    features: tuple[Feature, ...] = ()
+
+    @cached_property
+    def said(self) -> Ints:
+        return self.target.encode(self.rows.answers)
+
+    @cached_property
+    def read(self) -> Sequence[Column]:
+        """Each of the rows' columns: in its feature's terms, where the rules may use it."""
+        columns = self.rows.table.columns()
+        own = zip(self.features, columns, strict=False)
+        return [f.read(c) if f.usable else c for f, c in own] + columns[len(self.features) :]
+
+    @cached_property
+    def usable(self) -> dict[int, Column]:
+        return {at: self.read[at] for at, feature in enumerate(self.features) if feature.usable}
+
+    def changed(self, **fields: Any) -> "Context":
+        """With the same rows and features, so that no column need be read again."""
+        other = replace(self, **fields)
+        other.__dict__["read"] = self.read
+        return other
+
+    def asker(self, progress: Progress = silent) -> Asker | None:
+        box, threshold = self.request.box, self.request.settings.threshold
+        return Asker(box, self.columns.model, threshold, progress) if box else None
+
+    def training_set(self, rows: Ints, labels: Array, n_classes: int) -> TrainingSet:
+        weight = self.rows.weight[rows]
+        whole = np.ones(len(rows), np.int32)
+        if weight.min() < weight.max():
+            mean = min(np.clip(weight.mean() / weight.min(), *_MEAN_WEIGHTS), _MOST / len(rows))
+            whole = np.rint(weight * mean / weight.mean()).clip(min=1).astype(np.int32)
+        own = labels[rows].astype(np.int32)
+        return TrainingSet(self.features, self.usable, rows[:, None], own, whole, n_classes)
+
+
+@contextmanager
+def gathering(
+    request: Request, workers: Workers, share: float, size: int | None = None
+) -> Iterator[tuple[Source, Context]]:
+    """Holds out this `share` of the rows. The source stays open for a second pass."""
+    seed, box, about = request.settings.seed, request.box, request.about
+    request.progress("Reading the table", 0, 0)
+    with open_source(request.X, request.feature_names, workers, request.progress) as source:
+        columns = request.columns(source)
+        found = survey(source, request, columns, size)
+        glimpse = found.glimpse(seed)
+        holdout = find_holdout(found.sample.take(glimpse, table=False), share, seed)
+        rows = replace(found.sample, units=holdout.units(found.sample))
+        target = Target.of(rows.answers, comparison=request.comparison)
+        if about and (box or "model" in request.by_row):
+            target = about.target.including(rows.answers)
+        yield source, Context(request, columns, found, rows, glimpse, holdout, source.table, target)
+
+
+def fingerprint(hash_total: int) -> str:
+    return f"{hash_total % 2**64:016x}"

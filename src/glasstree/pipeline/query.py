@@ -1,0 +1,121 @@
+"""What the model is asked beyond the real rows: a few again, synthetic ones and shuffled ones."""
+
+import logging
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from glasstree.arrays import Ints
+from glasstree.blackbox.asking import Asker
+from glasstree.errors import GlasstreeError, ModelError
+from glasstree.fit.synthetic.synthesis import synthesise
+from glasstree.pipeline.gather import Context
+from glasstree.pipeline.permutation import measure_permutation
+from glasstree.pipeline.rows import Rows
+from glasstree.rules.surrogate import Permutation
+from glasstree.target.answers import Answers
+from glasstree.workers import Workers
+
+DEFAULT_QUERIES, _FEWEST_QUERIES = 120_000, 1_000
+_SHUFFLED_SHARE, _FEWEST_SHUFFLED, _MOST_SHUFFLED = 0.2, 100, 5_000
+# Synthetic rows top the fitted ones up to this many, as long as their cells stay within bounds.
+_PLENTY_OF_ROWS, _DEFAULT_CELLS, _MOST_CELLS = 130_000, 12_000_000, 1_000_000_000
+_ASKED_TWICE = 200
+_CAPPED = "That caps the fidelity that any rules can reach."
+
+
+@dataclass(frozen=True)
+class Synthetic:
+    sources: Ints
+    answers: Answers
+
+
+@dataclass
+class Queried:
+    synthetic: Synthetic | None = None
+    permutation: Permutation | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def n_rows(self) -> int:
+        shaping = len(self.synthetic.sources) if self.synthetic else 0
+        return shaping + (self.permutation.asked if self.permutation else 0)
+
+
+def query(context: Context, workers: Workers) -> Queried:
+    rows, seed = context.rows, context.request.settings.seed
+    asker = context.asker(context.request.progress)
+    if asker is None:
+        return Queried(notices=_conflicts(rows))
+    shaping, shuffled_each = plan_queries(context, asker)
+    queried = Queried(notices=_wavering(rows, asker))
+    try:
+        if shaping:
+            queried.synthetic = make_synthetic(context, rows.fitted, asker, shaping, seed, workers)
+        # A model that wavers would seem to use every column.
+        if shuffled_each and not queried.notices:
+            queried.permutation = measure_permutation(context, asker, shuffled_each)
+    except ModelError as error:
+        # Its message may quote a row, so it stays out of what is saved.
+        logging.getLogger("glasstree").warning("Synthetic rows were refused. %s", error)
+        queried.notices.append(
+            "The model refused shuffled rows, so its use of each column is not measured."
+            if queried.synthetic
+            else "The model refused synthetic rows, so only real ones were used."
+        )
+    queried.notices += sorted(asker.box.notices)
+    return queried
+
+
+def plan_queries(context: Context, asker: Asker) -> tuple[int, int]:
+    """How many synthetic rows shape the tree, and how many are shuffled for each column.
+
+    They depend on the table's size alone, never on the model's speed, so that runs repeat.
+    """
+    asked, width = context.request.settings.queries, len(context.features)
+    if asked is None and asker.box.remote:
+        return 0, 0
+    if asked is not None and asked * width > _MOST_CELLS:
+        raise GlasstreeError(
+            f"queries can be at most {_MOST_CELLS // width:,} for {width:,} columns."
+        )
+    total = min(DEFAULT_QUERIES, _DEFAULT_CELLS // width) if asked is None else asked
+    each = min(int(total * _SHUFFLED_SHARE) // width, _MOST_SHUFFLED)
+    each = each if each >= _FEWEST_SHUFFLED else 0
+    shaping = total - each * width
+    if asked is None:
+        shaping = min(shaping, _PLENTY_OF_ROWS - len(context.rows.fitted))
+        # Mixing the cells of a single column makes nothing new.
+        shaping = shaping if shaping >= _FEWEST_QUERIES and width > 1 else 0
+    return shaping, each
+
+
+def make_synthetic(
+    context: Context, rows: Ints, asker: Asker, count: int, seed: int, workers: Workers
+) -> Synthetic:
+    asker.progress("Making synthetic rows", 0, 0)
+    sources = synthesise(context.read, rows, context.said[rows], count, seed, workers)
+    answers = asker.ask_mixed(context.rows.table, sources.__getitem__, count, "synthetic")
+    return Synthetic(sources, answers)
+
+
+def _wavering(rows: Rows, asker: Asker) -> list[str]:
+    """A notice if the model answers the same rows differently the second time."""
+    n_rows = min(len(rows), _ASKED_TWICE)
+    second = asker.ask(rows.table, n_rows).among(rows.answers.classes)
+    changed = np.count_nonzero(second.codes != rows.answers.codes[:n_rows])
+    wavered = f"The model answered {changed} of {n_rows} rows differently when asked twice."
+    return [f"{wavered} {_CAPPED}"] if changed else []
+
+
+def _conflicts(rows: Rows) -> list[str]:
+    """Stored predictions cannot be asked twice, but identical rows tell the same."""
+    some = np.flatnonzero(rows.hashes <= np.uint64(min(2**64 * 50_000 // len(rows), 2**64 - 1)))
+    _, first, same = np.unique(rows.hashes[some], return_index=True, return_inverse=True)
+    codes = rows.answers.codes[some]
+    if (codes == codes[first][same]).all():
+        return []
+    return [
+        "Some identical rows have different predictions: the model is random, or saw other "
+        f"columns. {_CAPPED}"
+    ]

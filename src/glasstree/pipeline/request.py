@@ -1,0 +1,124 @@
+"""All that a user hands to one run, normalised once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glasstree.blackbox.adapters import adapt
+from glasstree.blackbox.columns import model_columns
+from glasstree.blackbox.model import BlackBox
+from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.progress import Progress, silent
+from glasstree.rules.surrogate import Surrogate
+from glasstree.settings import Settings
+from glasstree.table.columns import as_label
+from glasstree.table.sources import Reading, Source
+
+# What a user can give for each row, beside the model's stored answers.
+ROLES = ("y", "groups")
+
+
+class Columns(NamedTuple):
+    """Of those `kept`: what a first pass reads, what the model gets, and what rules may use."""
+
+    kept: list[str]
+    reading: Reading
+    model: list[str]
+    usable: list[str]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`by_row` has "model" (its stored answers), "y" and "groups", as far as they were given.
+
+    Each is the name of one of `X`'s columns, or a value for each row. A later question is asked
+    `about` a surrogate, and may use its run's `own` model.
+    """
+
+    X: Any
+    settings: Settings
+    box: BlackBox | None = None
+    by_row: Mapping[str, Any] = field(default_factory=dict)
+    drop: Sequence[str] = ()
+    features: Any = None
+    class_names: Any = None
+    feature_names: Sequence[str] | None = None
+    model_name: str | None = None
+    data_name: str | None = None
+    progress: Progress = silent
+    about: Surrogate | None = None
+    own: bool = False
+    comparison: bool = False
+
+    @classmethod
+    def of(
+        cls, model: Any, X: Any, settings: Settings, by_row: Mapping[str, Any], **options: Any
+    ) -> "Request":
+        box = None if model is None else adapt(model, settings.threshold)
+        given = {"model": None if box else model, **by_row}
+        drop = [str(name) for name in as_list(options.pop("drop", None))]
+        by_row = {role: values for role, values in given.items() if values is not None}
+        return cls(X, settings, box, by_row, drop, **options)
+
+    def named(self, role: str) -> str | bool:
+        """The column that has a role, or else whether values were given for it."""
+        given = self.by_row.get(role)
+        return given if isinstance(given, str) else given is not None
+
+    @property
+    def model_title(self) -> str:
+        column = self.named("model")
+        stored = f"column “{column}”" if isinstance(column, str) else "stored predictions"
+        return self.model_name or (self.box.name if self.box else stored)
+
+    def columns(self, source: Source) -> Columns:
+        """That of the groups is one of the table's own columns, unless it is dropped."""
+        names, by_row = source.names, dict(self.by_row)
+        roles = {role: name for role, name in by_row.items() if isinstance(name, str)}
+        for name in [*roles.values(), *self.drop]:
+            if name not in names and name == roles.get("model") and {"/", "."} & set(name):
+                raise GlasstreeError(
+                    "To use a model's file or address, pass glasstree.load_model(...)."
+                )
+            if name not in names:
+                raise unknown_column(name, names)
+        left_out = {*self.drop, *(name for role, name in roles.items() if role != "groups")}
+        kept = [name for name in names if name not in left_out]
+        if not kept:
+            raise GlasstreeError("The table has no columns.")
+
+        usual = self.about.names_in(kept, named=source.named) if self.about else []
+        taken = model_columns(self.box, kept, usual, own=self.own) if source.named else kept
+        usable = kept if self.features is None else chosen_columns(kept, self.features)
+        if not usable:
+            raise GlasstreeError("features is empty, so the rules would have no column to use.")
+        present, wanted = set(kept), {*taken, *(() if self.features is None else usable)}
+        own = [name for name in usual if name in present] or [
+            name for name in kept if name in wanted or not (self.box and self.box.from_file)
+        ]
+        reading = Reading(list(dict.fromkeys([*own, *taken])), own, by_row)
+        return Columns(kept, reading, taken, taken if self.features is None else usable)
+
+
+def as_list(given: Any) -> list[Any]:
+    """One name may be given bare."""
+    return (
+        [given]
+        if isinstance(given, str | int | np.integer)
+        else [*(() if given is None else given)]
+    )
+
+
+def chosen_columns(names: Sequence[str], given: Any) -> list[str]:
+    """Columns by name, or by position if the name is a whole number that no column has."""
+    known, found = set(names), set()
+    for name in as_list(given):
+        if str(name) in known:
+            found.add(str(name))
+        elif type(as_label(name)) is int and 0 <= int(name) < len(names):
+            found.add(names[int(name)])
+        else:
+            raise unknown_column(str(name), list(names))
+    return [name for name in names if name in found]

@@ -1,0 +1,139 @@
+"""Real rows with the model's answers: a batch, a sample, or a whole table in memory."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glasstree.arrays import Array, Floats, Hashes, Ints, Mask
+from glasstree.blackbox.asking import Asker
+from glasstree.table.columns import Column, joined_labels, read_column, read_labels
+from glasstree.table.frames import Table, as_table, stacked
+from glasstree.table.hashing import hash_rows
+from glasstree.table.sources import Batch
+from glasstree.target.answers import Answers, as_array, joined, named_classes, read_answers
+
+# Up to this many rows are put in the order of their hashes, so that their own order is no matter.
+_ORDERED_ROWS = 200_000
+
+
+class Units(NamedTuple):
+    """Rows with one `key` stay together. `draw` is their place in a seeded order, from 0 to 1."""
+
+    key: Hashes
+    draw: Floats
+    heldout: Mask
+    fitted: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`positions` are in the whole table. In a sample, each row `stands_for` so many of it.
+
+    Between two passes a batch's rows are kept without their `table`.
+    """
+
+    table: Table
+    positions: Ints | range
+    hashes: Hashes
+    answers: Answers
+    labels: Column | None = None
+    groups: Hashes | None = None
+    stands_for: Floats | None = None
+    units: Units = None  # type: ignore[assignment]  # Set by the holdout.
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    @property
+    def places(self) -> Ints:
+        held = self.positions
+        return np.arange(held.start, held.stop) if isinstance(held, range) else held
+
+    @cached_property
+    def weight(self) -> Floats:
+        """How much of the whole table each row is."""
+        return np.broadcast_to(1.0, len(self)) if self.stands_for is None else self.stands_for
+
+    @cached_property
+    def ordered(self) -> Ints:
+        if len(self) > _ORDERED_ROWS and self.stands_for is None:
+            return np.arange(len(self))
+        return np.lexsort((self.answers.codes, self.hashes))
+
+    @cached_property
+    def fitted(self) -> Ints:
+        return self.ordered[self.units.fitted[self.ordered]]
+
+    @cached_property
+    def scored(self) -> Ints:
+        """The held-out rows, or all rows if none are."""
+        heldout = self.ordered[self.units.heldout[self.ordered]]
+        return heldout if len(heldout) else self.ordered
+
+    def drawn(self, rows: Ints, count: int, rng: np.random.Generator) -> Ints:
+        """So many of these rows, by weight. Of equal rows, none comes twice until all have come."""
+        weight = self.weight[rows]
+        if weight.min() == weight.max():
+            return np.resize(rng.permutation(rows), count)
+        return rng.choice(rows, count, p=weight / weight.sum())
+
+    def take(self, rows: Ints, *, table: bool = True) -> "Rows":
+        def some(values: Any) -> Any:
+            return None if values is None else values[rows]
+
+        return Rows(
+            as_table(self.table.rows(rows)) if table else self.table,
+            self.places[rows],
+            self.hashes[rows],
+            self.answers.take(rows),
+            self.labels and self.labels.take(rows),
+            some(self.groups),
+            some(self.stands_for),
+        )
+
+    def memo(self) -> "Rows":
+        """All that a second pass needs, so that it neither hashes nor asks the model again."""
+        return replace(self, table=None)  # type: ignore[arg-type]
+
+    def unchanged(self) -> bool:
+        """An array is not copied, so its owner may have written to it since."""
+        rows = np.arange(0, len(self), len(self) * len(self.table.names) // 50_000 + 1)
+        return bool(
+            (hash_rows(as_table(self.table.rows(rows)).columns()) == self.hashes[rows]).all()
+        )
+
+
+def read_rows(
+    batch: Batch, asker: Asker | None, for_model: Callable[[Table], Table], threshold: float
+) -> Rows:
+    """Stored answers come before a model's. With neither, every row gets the same one."""
+    table, given = batch.table, batch.by_row
+    labels = read_labels("y", given["y"]) if "y" in given else None
+    groups = hash_rows([read_column("groups", given["groups"])]) if "groups" in given else None
+    if "model" in given:
+        stored = as_array(given["model"], table.n_rows)
+        answers = read_answers(stored, threshold, named_classes(given["model"]))
+    else:
+        blank = Answers(np.zeros(table.n_rows, np.uint16), (0,))
+        answers = asker.ask(for_model(table)) if asker else blank
+    answers = replace(answers, codes=answers.codes.astype(np.uint16))
+    positions = range(batch.start, batch.start + table.n_rows)
+    return Rows(table, positions, batch.hashes, answers, labels, groups)
+
+
+def concatenated(parts: Sequence[Rows]) -> Rows:
+    def chained(name: str) -> Array | None:
+        values = [getattr(part, name) for part in parts]
+        return None if values[0] is None else np.concatenate(values)
+
+    return Rows(
+        stacked([part.table for part in parts]),
+        np.concatenate([part.places for part in parts]),
+        np.concatenate([part.hashes for part in parts]),
+        joined([part.answers for part in parts]),
+        parts[0].labels and joined_labels([part.labels for part in parts if part.labels]),
+        chained("groups"),
+    )

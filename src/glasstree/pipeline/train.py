@@ -1,0 +1,80 @@
+"""From fitted rows and their answers to a tree and its opening cut."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from glasstree.arrays import Ints
+from glasstree.fit.fitting import Limits, fit_tree
+from glasstree.fit.training_set import TrainingSet
+from glasstree.pipeline.gather import Context
+from glasstree.pipeline.opening import (
+    READABLE_RULES,
+    agreement_by_size,
+    cross_validate,
+    opening_cut,
+)
+from glasstree.pipeline.query import Synthetic
+from glasstree.rules.cut import Cut
+from glasstree.rules.rules import TreeRules
+from glasstree.settings import Settings
+from glasstree.workers import Workers
+
+# Real rows carry at least this share of the weight, however many synthetic ones there are.
+_REAL_SHARE = 0.12
+# One synthetic row in this many is kept back to choose the opening cut, if that gives enough.
+_JUDGE_EVERY, _FEWEST_JUDGES = 12, 500
+
+
+def train(
+    context: Context, rows: Ints, synthetic: Synthetic | None, settings: Settings, workers: Workers
+) -> TreeRules:
+    target = context.target.including(synthetic.answers) if synthetic else context.target
+    by_rank = target.ranked(context.said[rows])
+    rank = np.argsort(by_rank).astype(np.int32)
+    training = real = context.training_set(rows, rank[context.said], len(target))
+    judges = None
+    if synthetic is not None:
+        n_rows = len(synthetic.sources)
+        made = replace(
+            real,
+            sources=synthetic.sources,
+            labels=rank[target.encode(synthetic.answers)],
+            weights=np.full(n_rows, min(round(real.weights.mean()), 10**9 // n_rows), np.int32),
+        )
+        if settings.holdout and n_rows >= _JUDGE_EVERY * _FEWEST_JUDGES:
+            kept_back = n_rows // _JUDGE_EVERY
+            judges, made = made.subset(slice(kept_back)), made.subset(slice(kept_back, None))
+        training = _together(real, made)
+    limits = Limits(
+        settings.max_rules or sys.maxsize,
+        sys.maxsize if settings.max_depth is None else settings.max_depth,
+    )
+    thorough = settings.search == "thorough"
+    tree = fit_tree(training, limits, workers, thorough=thorough)
+    if not settings.holdout:
+        cut = Cut.whole(tree.shape)
+    elif judges is not None:
+        cut = opening_cut(tree, agreement_by_size(tree, judges) / judges.weights.sum(), len(real))
+    else:
+        # Greedy pilots judge sizes well enough, unless the search has made the whole tree small.
+        thorough &= len(tree.shape) < 2 * READABLE_RULES
+        draw = context.rows.units.draw[rows]
+        fidelity = cross_validate(real, draw, limits, workers, thorough=thorough)
+        cut = opening_cut(tree, fidelity, len(real))
+    return TreeRules(replace(tree, says=by_rank[tree.says]), cut)
+
+
+def _together(real: TrainingSet, made: TrainingSet) -> TrainingSet:
+    factor = max(
+        round(_REAL_SHARE / (1 - _REAL_SHARE) * made.weights.sum() / real.weights.sum()), 1
+    )
+    sources = np.empty((len(real) + len(made), made.sources.shape[1]), np.int32, order="F")
+    sources[: len(real)], sources[len(real) :] = real.sources, made.sources
+    return replace(
+        real,
+        sources=sources,
+        labels=np.concatenate([real.labels, made.labels]),
+        weights=np.concatenate([real.weights * factor, made.weights]),
+    )

@@ -1,0 +1,47 @@
+"""What a rule asks of one feature."""
+
+from dataclasses import dataclass
+from math import inf
+
+from glasstree.table.features import Feature
+
+
+@dataclass(frozen=True)
+class Range:
+    """Values above `low` and up to `high`, and gaps if `gaps`. An infinite end is no bound."""
+
+    feature: int
+    low: float = -inf
+    high: float = inf
+    gaps: bool = True
+
+    @property
+    def only_gaps(self) -> bool:
+        return self.low >= self.high
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The categories with these codes."""
+
+    feature: int
+    codes: frozenset[int]
+
+
+Condition = Range | Choice
+
+
+def any_value(at: int, feature: Feature) -> Condition:
+    return (
+        Choice(at, frozenset(range(feature.gap + 1))) if feature.kind == "category" else Range(at)
+    )
+
+
+def takes_gaps(feature: Feature, condition: Condition) -> bool:
+    return condition.gaps if isinstance(condition, Range) else feature.gap in condition.codes
+
+
+def listed(feature: Feature, choice: Choice) -> tuple[bool, list[int]]:
+    """Whether the choice takes "other". If so, the named codes it lacks; else those it has."""
+    negated = feature.other in choice.codes
+    return negated, [code for code in range(feature.other) if (code in choice.codes) != negated]

@@ -1,0 +1,30 @@
+"""Where one cut misses the model, and where the model misses the truth. Aggregates only."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Of its `scored` rows, `wrong` go wrong, which is this `share` of all that do.
+
+    Most often the model then says `model_says` and the rules, or the truth, `instead_of`; -1 is a
+    class that the explanation does not have. `cured_at` is the smallest best cut that halves it.
+    """
+
+    description: str
+    rows: int
+    scored: int
+    wrong: int
+    interval: tuple[float, float] | None
+    share: float
+    model_says: int
+    instead_of: int
+    cured_at: int | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`model_errors` is None without true labels."""
+
+    blind_spots: tuple[Segment, ...]
+    model_errors: tuple[Segment, ...] | None

@@ -1,0 +1,73 @@
+"""The shape of a binary tree whose nodes are numbered in preorder."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from glasstree.arrays import Array, Ints, Mask
+
+Counted = TypeVar("Counted", bound=Array)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A node's left child is the next node, so which nodes split says everything."""
+
+    splits: Mask
+
+    def __len__(self) -> int:
+        return len(self.splits)
+
+    @cached_property
+    def inner(self) -> list[int]:
+        nodes: list[int] = np.flatnonzero(self.splits).tolist()
+        return nodes
+
+    @cached_property
+    def end(self) -> Ints:
+        """One past the last node of each node's subtree."""
+        end = list(range(1, len(self) + 1))
+        for node in reversed(self.inner):
+            end[node] = end[end[node + 1]]
+        return np.array(end)
+
+    def children(self, node: int) -> tuple[int, int]:
+        return node + 1, int(self.end[node + 1])
+
+    @cached_property
+    def parent(self) -> Ints:
+        parent = np.full(len(self), -1)
+        inner = np.flatnonzero(self.splits)
+        parent[inner + 1] = parent[self.end[inner + 1]] = inner
+        return parent
+
+    @cached_property
+    def depth(self) -> Ints:
+        return self.count_above(self.splits)
+
+    def count_above(self, marked: Mask) -> Ints:
+        """How many of each node's ancestors are marked."""
+        nodes = np.flatnonzero(marked)
+        size = len(self) + 1
+        steps = np.bincount(nodes + 1, minlength=size) - np.bincount(self.end[nodes], None, size)
+        return np.cumsum(steps[:-1])
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to `node`."""
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def sum_up(self, values: Counted) -> Counted:
+        """Each node's total over its subtree."""
+        running = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
+        totals: Counted = running[self.end] - running[:-1]
+        return totals
+
+
+def is_tree(splits: list[bool]) -> bool:
+    unfilled = 1 + np.cumsum([1 if split else -1 for split in splits])
+    return bool(splits and unfilled[:-1].all() and not unfilled[-1])

@@ -1,0 +1,34 @@
+"""The settings of one run, checked once at the edge."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from glasstree.errors import GlasstreeError
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+
+    max_rules: Annotated[int, Field(ge=1)] | None = 256
+    max_depth: Annotated[int, Field(ge=0)] | None = None
+    holdout: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    queries: Annotated[int, Field(ge=0, le=10_000_000)] | None = None
+    search: Literal["thorough", "greedy"] = "thorough"
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
+    level: Annotated[float, Field(gt=0, le=1)] = 0.9
+    min_category_rows: Annotated[int, Field(ge=1)] = 10
+    # It never changes a result, so it is never saved.
+    threads: Annotated[int | None, Field(ge=1, le=1024, exclude=True)] = None
+
+    @classmethod
+    def checked(cls, **given: Any) -> Self:
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
+        try:
+            return cls(**plain)
+        except ValidationError as error:
+            first = error.errors()[0]
+            wanted = first["msg"].replace("Input should", "must")
+            raise GlasstreeError(f"{first['loc'][0]} {wanted}, not {first['input']!r}.") from None

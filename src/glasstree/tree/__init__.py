@@ -1,1 +1,0 @@
-"""The finished tree as flat arrays: routing, cuts, rules and counts. No model, no I/O."""

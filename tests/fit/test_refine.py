@@ -1,0 +1,41 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from support import random_binned
+
+from glasstree.fit.draft import trace
+from glasstree.fit.growing import grow
+from glasstree.fit.search.refine import Prices, appraise, refine
+
+PRICES = Prices(np.array([10.0, 900.0, 4000.0]), np.array([1.0, 0.5, 1.0]))
+
+
+def naive_cost(draft, totals, price, node=0):
+    alone = totals[node].sum() - totals[node].max() + price
+    if draft.column[node] < 0:
+        return alone
+    return min(alone, sum(naive_cost(draft, totals, price, at) for at in draft.children[node]))
+
+
+@given(st.integers(0, 10**6), st.integers(2, 4))
+def test_the_cost_is_that_of_the_best_cuts_and_refining_never_raises_it(seed, n_classes):
+    data = random_binned(seed, 500, n_classes)
+    draft, before = grow(data, data.every_row, 20, 99), np.inf
+    for _ in range(3):
+        totals = trace(draft, data, data.every_row).totals
+        appraisal = appraise(draft, totals, PRICES)
+        costs = [naive_cost(draft, totals, price) for price in PRICES.per_rule]
+        assert appraisal.cost == costs @ PRICES.emphasis <= before
+        before = appraisal.cost
+        refine(draft, appraisal, data, data.every_row)
+
+
+def test_refining_moves_a_misplaced_threshold():
+    data = random_binned(0, 500, 2)
+    data.labels[:] = data.codes[:, 0] > 4
+    draft = grow(data, data.every_row, 2, 99)
+    right = draft.sides[0].copy()
+    draft.sides[0, 3:] = 1
+    totals = trace(draft, data, data.every_row).totals
+    assert refine(draft, appraise(draft, totals, PRICES), data, data.every_row)
+    assert (draft.sides[0] == right).all()

@@ -1,0 +1,113 @@
+// Where the rules miss the model, and where the model misses the truth. Never the two together.
+import { button, type Child, html } from "../dom.ts";
+import { count, interval, percent, portion } from "../format.ts";
+import { meter, pill, scoredRows } from "../marks.ts";
+import type { State } from "../model/state.ts";
+import type { Segment } from "../summary.ts";
+import { note, report, section } from "./report.ts";
+
+const WORST_RULES = 12;
+const NO_ROWS = "This page was made without the table's rows, so none could be searched for.";
+
+export function blindSpots(state: State): HTMLElement {
+  const findings = state.findings.value;
+  const cure = ({ curedAt }: Segment) => {
+    if (!curedAt) return "No";
+    const place = state.summary.curve.rules.indexOf(curedAt);
+    const cut = () => state.open(state.tree.bestCut(place));
+    return button({ class: "link" }, cut, `Yes, by half at ${count(curedAt, "rule")}`);
+  };
+  const titles = ["Where", "Rows", "Rules miss the model", "Share of all misses", "Mostly"];
+  return section(
+    "Blind spots: where the rules miss the model",
+    "Do not rely on the rules in these places. " + method(state),
+    whichCut(state),
+    !findings
+      ? note(NO_ROWS)
+      : !findings.blindSpots.length
+      ? note("None found. The misses may be few or spread evenly, or the rows too few to tell.")
+      : report(
+        [...titles, "Would more rules cure it?"],
+        findings.blindSpots.map((spot) => [...cells(state, spot, "the rules say"), cure(spot)]),
+      ),
+  );
+}
+
+export function modelErrors(state: State): HTMLElement {
+  const { tree } = state, errors = state.findings.value?.modelErrors;
+  const title = "Model errors: where the model misses the truth";
+  if (tree.nodes[0].accuracy === undefined) {
+    return section(title, "No true labels were given, or too few to show, so this is not known.");
+  }
+  const accuracy = (id: number) => tree.nodes[id].accuracy ?? NaN;
+  const wrong = (id: number) => tree.weight[id] * (1 - (tree.nodes[id].accuracy ?? 1));
+  const rules = state.cut.value.rules.filter((id) => tree.rows[id])
+    .sort((a, b) => wrong(b) - wrong(a)).slice(0, WORST_RULES);
+  const titles = ["Where", "Rows", "Model misses the truth", "Share of all errors", "Mostly"];
+  return section(
+    title,
+    `These are the model's own faults, and not the rules'. It is right on ${
+      percent(accuracy(0), 1)
+    } ` +
+      `of the labelled rows. ${method(state)}`,
+    !errors
+      ? note(NO_ROWS)
+      : !errors.length
+      ? note("None found. The errors may be few or spread evenly, or the rows too few to tell.")
+      : report(titles, errors.map((segment) => cells(state, segment, "the truth is"))),
+    html("h3", {}, "The model's accuracy within each rule, most errors first"),
+    report(
+      ["Rule", "Says", "Rows", "Model's accuracy"],
+      rules.map((id) => [
+        `${id}. ${tree.text(id)}`,
+        pill(tree, tree.nodes[id].says),
+        count(tree.rows[id]),
+        [percent(accuracy(id)), meter(accuracy(id) || 0)],
+      ]),
+    ),
+    rules.some((id) => Number.isNaN(accuracy(id))) &&
+      note("“n/a” hides a figure that would give away the true labels of a few rows."),
+    rules.length === WORST_RULES && note(`Only the first ${WORST_RULES} rules are listed.`),
+  );
+}
+
+function method({ summary }: State): string {
+  return "Segments may overlap. " +
+    (summary.heldout
+      ? "They were found on the fitted rows and measured on the held-out ones."
+      : "They were found and measured on the same rows, which overstates them.");
+}
+
+function whichCut(state: State): Child {
+  const findings = state.findings.value;
+  if (!findings || state.findingsAreCurrent.value) return null;
+  if (state.live) return note("Working them out for this cut…");
+  const above = findings.rules.flatMap((id) => state.tree.path(id).slice(0, -1));
+  const notice = note(
+    `These belong to the cut of ${count(findings.rules.length, "rule")} that this page was ` +
+      "saved with, and not to the one now shown. ",
+  );
+  notice.append(button({ class: "link" }, () => state.open(new Set(above)), "Go back to that cut"));
+  return notice;
+}
+
+function cells({ tree }: State, segment: Segment, other: string): (Child | Child[])[] {
+  const { rate } = segment;
+  const spread = segment.interval ? `${interval(segment.interval)}, ` : "";
+  return [
+    segment.description,
+    count(segment.rows),
+    [
+      html("b", {}, percent(rate)),
+      html("small", {}, ` ${spread}${scoredRows(tree, segment.scored)}`),
+      meter(rate),
+    ],
+    [portion(segment.share), meter(segment.share)],
+    [
+      "The model says ",
+      html("b", {}, segment.modelSays),
+      html("br"),
+      `but ${other} ${segment.insteadOf}`,
+    ],
+  ];
+}
