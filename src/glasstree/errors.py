@@ -15,6 +15,10 @@ class ModelError(GlasstreeError):
     """The model raised, or gave something other than one class for each row."""
 
 
+class Outage(ModelError):
+    """The model could not be asked, which says nothing about the rows."""
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items and count the rest."""
     quoted = [repr(item) for item in items]

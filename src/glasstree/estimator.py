@@ -3,6 +3,7 @@
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.utils import assert_all_finite, get_tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -10,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from glasstree.api import explain
 from glasstree.arrays import Array
+from glasstree.errors import GlasstreeError
 from glasstree.table.frames import is_frame
 
 
@@ -67,6 +69,11 @@ class SurrogateTreeClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
         labels = self.explanation_.predict(self._checked(X, reset=False))
+        if lacking := int(pd.isna(labels).sum()):
+            raise GlasstreeError(
+                f"{lacking:,} rows get no rule: they have a gap (NaN) in a column that had none "
+                "in fit. Fill the gaps, or use explanation_.predict, which gives them no answer."
+            )
         return labels.astype(self.classes_.dtype)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:

@@ -132,15 +132,15 @@ class Explanation:
         return replace(self, _surrogate=replace(self._surrogate, origin=origin))
 
     def apply(self, X: Any) -> Ints:
-        """The node of each row's rule."""
+        """The node of each row's rule; -1 if it needs a value that the row lacks."""
         table = as_table(X)
         columns = self._surrogate.read(table, self._rules.used)
         with Workers(None if table.n_rows > BLOCK_ROWS else 1) as workers:
             return self._rules.route(columns, table.n_rows, workers)
 
     def predict(self, X: Any) -> Array:
-        """The rules' answer for each row, in the model's own values."""
-        return self._surrogate.target.values(self._rules.says[self.apply(X)])
+        """The rules' answer for each row, in the model's own values; None where it has no rule."""
+        return self._surrogate.target.values(self._surrogate.says(self.apply(X)))
 
     def rows(self, node: int, X: Any = None) -> Any:
         """The rows of `X` that reach a node. By default `X` is the table that was explained."""

@@ -75,6 +75,12 @@ def select(request):
             yield lambda *given, **options: run(connection, *given, **options)
 
 
+def nodes_or_null(ex, rows):
+    nodes = ex.apply(rows).tolist()
+    assert 0 < nodes.count(-1) < len(nodes) / 2
+    return [None if node < 0 else node for node in nodes]
+
+
 def python_of(ex):
     source = {}
     exec(ex.to_python(), source)
@@ -105,7 +111,7 @@ def hard_case(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_sql_equals_predict(select, seed):
     ex, fresh = hard_case(seed)
-    assert select(fresh, ex, nodes=True) == ex.apply(fresh).tolist()
+    assert select(fresh, ex, nodes=True) == nodes_or_null(ex, fresh)
     assert select(fresh, ex) == ex.predict(fresh).tolist()
 
 
@@ -122,7 +128,7 @@ def test_duckdb_takes_nan_for_a_gap():
     ex, fresh = hard_case(0)
     with_nan = pa.table({n: pa.array(c, from_pandas=c.dtype != float) for n, c in fresh.items()})
     found = duckdb.from_arrow(with_nan).project(ex.to_sql("duckdb", nodes=True)).fetchall()
-    assert [node for (node,) in found] == ex.apply(fresh).tolist()
+    assert [node for (node,) in found] == nodes_or_null(ex, fresh)
 
 
 def test_a_constant_model_exports(select):

@@ -32,7 +32,7 @@ def test_a_saved_explanation_comes_back_whole(original, path):
 def test_a_newer_missing_or_foreign_file_is_named_as_such(path):
     content = path.read_text()
     for text, cause in [
-        (content.replace('"version":1', '"version":2'), "newer than this glasstree"),
+        (content.replace('"version":2', '"version":3'), "newer than this glasstree"),
         (content[: len(content) // 2], "damaged"),
         ("[1, 2]", "not a glasstree file"),
         ("", "damaged"),

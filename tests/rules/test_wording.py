@@ -17,8 +17,6 @@ def holds(clause, X, seen):
     column = X[name]
     if clause.endswith(("is missing", "is present")):
         return column.isna() == clause.endswith("missing")
-    if not seen[name].hasnans and column.hasnans:
-        column = column.astype(object).fillna("never seen" if name == "grade" else np.inf)
     if found := re.fullmatch(r"\w+ (is not|is|not in|in) \{?(.+?)\}?", clause):
         listed = [{"true": True, "false": False}.get(text, text) for text in found[2].split(", ")]
         common = seen[name].value_counts().loc[lambda rows: rows >= 10].index
@@ -44,6 +42,7 @@ def test_the_text_puts_each_row_in_the_same_rule(seed):
     fresh["age"] = fresh["age"].astype(float) + np.where(fresh.index % 2, 0.5, 0)
     ex = glasstree.explain(mixed_model(X), X, **PAPER).prune(rules=60)
     nodes = ex.apply(fresh)
+    assert 0.1 < np.mean(nodes == -1) < 0.25
     for node, rule in ex.rules()[["node", "rule"]].to_numpy():
         met = np.all([holds(clause, fresh, X).to_numpy(bool) for clause in rule.split(" and ")], 0)
         assert (met == (nodes == node)).all(), rule

@@ -35,7 +35,7 @@ def difference(a: Request, b: Request) -> BlackBox | Array:
         table, both = as_table(rows), []
         for side, box in zip("AB", boxes, strict=True):
             names = model_columns(box, table.names) if table.named else table.names
-            both.append(Asker(box, names, threshold).ask(table))
+            both.append(Asker(box, names, threshold).ask_at_once(table))
             notices.update(box.notices)
             if both[-1].threshold is not None:
                 notices.add(f"The probabilities of {side} were cut at {threshold:g}.")

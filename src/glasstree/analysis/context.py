@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.pipeline.describe import named_values
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.sample import survey
@@ -37,15 +38,18 @@ def context_for(
     rows = context.rows
     if absent := [name for name in names if name not in rows.table.position]:
         raise unknown_column(absent[0], source.names)
-    ungrouped = surrogate.origin.grouped and rows.groups is None
-    if split and ungrouped and is_its_table(surrogate, context):
-        raise GlasstreeError(
-            "These rows were held out by group. Pass groups, to hold out the same."
-        )
+    if split and is_its_table(surrogate, context):
+        require_same_split(surrogate, context, int(rows.hashes[rows.scored].sum()))
+    used = set(surrogate.tree.feature.tolist())
     features = [
         replace(feature, has_gaps=feature.has_gaps or bool(gaps))
         for feature, gaps in zip(surrogate.tree.features, context.survey.gaps, strict=False)
     ]
+    for at, feature in enumerate(features):
+        # A saved file does not hold the values of a column that no rule uses.
+        if feature.usable and at not in used and feature.kind == "category":
+            values = named_values(rows.table.column(names[at]), rows, settings.min_category_rows)
+            features[at] = replace(feature, categories=values)
     return replace(context, features=tuple(features))
 
 
@@ -70,6 +74,19 @@ def model_or_kept(question: str, model: Any, kept: Context | None) -> Any:
 
 def is_its_table(surrogate: Surrogate, context: Context) -> bool:
     return fingerprint(context.survey.hash_total) == surrogate.origin.fingerprint
+
+
+def require_same_split(surrogate: Surrogate, context: Context, heldout_hash_total: int) -> None:
+    origin = surrogate.origin
+    if origin.groups and context.rows.groups is None and surrogate.settings.holdout:
+        raise GlasstreeError(
+            "These rows were held out by group. Pass groups, to hold out the same."
+        )
+    if origin.heldout_fingerprint not in (None, fingerprint(heldout_hash_total)):
+        raise GlasstreeError(
+            "These are the rows that were explained, but in another order or with other groups, "
+            "so the same ones cannot be held out. Pass them as they were."
+        )
 
 
 def _revised(kept: Context, surrogate: Surrogate, model: Any, y: Any) -> Context:

@@ -13,10 +13,10 @@ from glasstree.pipeline.gather import gathering
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.sample import GLIMPSE_ROWS
 from glasstree.rules.interval import ratio
-from glasstree.rules.rules import Rules
+from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
-from glasstree.rules.wording import interval, percent
+from glasstree.rules.wording import interval, no_rule_text, percent
 from glasstree.workers import Workers
 
 # Rules are compared many at a time, so a change must be this many standard errors to be named.
@@ -50,7 +50,8 @@ class Evaluation:
                 for name, column in (("rows", "share"), ("fidelity", "fidelity"))
                 if name in rule["changed"]
             ]
-            lines.append(f"Rule {rule['node']}, {', '.join(moves)}: {rule['rule']}")
+            named = "Missed" if rule["node"] == NO_RULE else f"Rule {rule['node']}"
+            lines.append(f"{named}, {', '.join(moves)}: {rule['rule']}")
         unchanged = [] if len(lines) > 1 else [_NO_SHIFT]
         return "\n".join([*lines, *unchanged, *self.notices])
 
@@ -97,15 +98,31 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request) -> Evaluation
             "changed": np.array(["", "rows", "fidelity", "rows and fidelity"])[moved + 2 * slipped],
         }
     )
+    if lacking := _without_a_rule(rules, now):
+        table = pd.concat([table.astype({"prediction": object}), pd.DataFrame(lacking)])
     whole = now.overall(nodes)
     return Evaluation(
         float(whole.share),
         (float(whole.low), float(whole.high)),
         fidelity_before,
         int(now.rows[0]),
-        table,
+        table.reset_index(drop=True),
         notices,
     )
+
+
+def _without_a_rule(rules: Rules, now: Tally) -> list[dict[str, object]]:
+    """A line for each column whose gaps left rows without a rule. All of those are misses."""
+    rows, shares = (
+        rules.by_feature(each - np.bincount(rules.shape.parent[1:], each[1:], len(each)))
+        for each in (now.rows, now.share)
+    )
+    return [
+        {"node": NO_RULE, "rule": no_rule_text(rules.features[at]), "rows": int(rows[at])}
+        | {"share": shares[at], "share_before": 0, "share_shift": shares[at]}
+        | {"fidelity": 0, "changed": "rows"}
+        for at in np.flatnonzero(rows).tolist()
+    ]
 
 
 def _independent_rows(tally: Tally) -> Array:

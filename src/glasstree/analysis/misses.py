@@ -23,8 +23,8 @@ def find_all(surrogate: Surrogate, rules: Rules, context: Context) -> Findings:
 
 def blind_spots(surrogate: Surrogate, rules: Rules, context: Context) -> tuple[Segment, ...]:
     rows, said = context.rows, context.said
-    leaves = TreeRules.whole(surrogate.tree).route(context.usable, len(rows))
-    ruled = rules.says[rules.route(context.usable, len(rows))]
+    leaves = TreeRules.whole(surrogate.tree).stops(context.usable, len(rows))
+    ruled = surrogate.says(rules.route(context.usable, len(rows)))
     wrong, spots = ruled != said, []
     for found in find_segments(context, wrong, rows.fitted):
         if spot := measure(context, found, wrong, rows.scored, ruled):
@@ -45,7 +45,7 @@ def tally_of(rules: Rules, context: Context) -> Tally:
     """For rows or labels other than the run's."""
     true_labels(context)
     rows, counter = context.rows, Counter(rules, (), context.target, context.holdout)
-    stops = rules.route(context.usable, len(rows))
+    stops = rules.stops(context.usable, len(rows))
     return counter.tally(rows, rows.units, stops, context.said).tally
 
 

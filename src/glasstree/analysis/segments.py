@@ -40,14 +40,14 @@ def find_segments(context: Context, wrong: Mask, fitted: Ints) -> list[Found]:
     data = bin_rows(training, bins, SERIAL)
     # Each condition is the best of many, and must gain more than the best would by chance.
     price = np.log(data.first_bin[-1]) + 2
-    per_unit = data.weights.sum() / share_among(context.rows, fitted, wrong).rows
+    per_unit = data.weights.sum() / share_among(context.rows, fitted, wrong, context.holdout).rows
     left = np.arange(len(fitted))
     found: list[Found] = []
     while len(found) < _MOST_SEGMENTS and len(left):
         rest = data.subset(left)
         draft = grow(rest, rest.every_row, _LEAVES, _DEPTH)
         rules = TreeRules.whole(finish(draft, rest, bins, context.features, SERIAL))
-        leaves, shape = rules.route(context.usable, len(wrong)), rules.shape
+        leaves, shape = rules.stops(context.usable, len(wrong)), rules.shape
         cells = np.bincount(2 * leaves[fitted[left]] + rest.labels, rest.weights, 2 * len(shape))
         worth = _surprise(shape.sum_up(cells.reshape(-1, 2))) / per_unit - price * shape.depth
         node = int(worth.argmax())
@@ -70,7 +70,7 @@ def measure(
     misses, weight = inside[wrong[inside]], rows.weight
     if not len(misses):
         return None
-    rate = share_among(rows, inside, wrong)
+    rate = share_among(rows, inside, wrong, context.holdout)
     all_wrong = weight[scored[wrong[scored]]].sum()
     usual = all_wrong / weight[scored].sum()
     if rate.share * (1 - usual) <= _KEPT_LIFT * usual * (1 - rate.share):
@@ -81,7 +81,7 @@ def measure(
         description=found.description,
         rows=round((found.inside * (1 if rows.stands_for is None else rows.stands_for)).sum()),
         scored=len(inside),
-        wrong=len(misses),
+        rate=float(rate.share),
         interval=(float(rate.low), float(rate.high)) if context.holdout.cutoff else None,
         share=float(weight[misses].sum() / all_wrong),
         model_says=model_says,

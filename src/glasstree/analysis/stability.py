@@ -14,6 +14,7 @@ from glasstree.progress import Progress
 from glasstree.rules.pruning import BestCuts
 from glasstree.rules.rules import Rules, TreeRules
 from glasstree.rules.surrogate import Surrogate
+from glasstree.rules.wording import printable
 from glasstree.table.hashing import scramble
 from glasstree.workers import Workers
 
@@ -30,21 +31,22 @@ class Stability:
     rules: pd.DataFrame
 
     def __repr__(self) -> str:
-        return f"Over {self.resamples} resamples:\n\n{self.features}\n\n{self.rules}"
+        features = self.features.assign(feature=self.features["feature"].map(printable))
+        return f"Over {self.resamples} resamples:\n\n{features}\n\n{self.rules}"
 
 
 def measure_stability(
     surrogate: Surrogate, rules: Rules, context: Context, resamples: int, progress: Progress
 ) -> Stability:
     nodes, weight = rules.nodes, context.rows.weight
-    own = rules.route(context.usable, len(weight)).astype(np.int64)
+    own = rules.stops(context.usable, len(weight)).astype(np.int64)
     used, overlaps = np.zeros(len(rules.features)), np.zeros((resamples, len(rules.shape)))
     with Workers() as workers:
         for resample in range(resamples):
             progress("Refitting", resample, resamples)
             other = _refit(surrogate, context, resample, len(rules), workers)
             used[other.used] += 1
-            theirs = other.route(context.usable, len(weight))
+            theirs = other.stops(context.usable, len(weight))
             pairs, pair = np.unique(own * len(other.shape) + theirs, return_inverse=True)
             (first, second), both = np.divmod(pairs, len(other.shape)), np.bincount(pair, weight)
             either = np.bincount(own, weight)[first] + np.bincount(theirs, weight)[second] - both

@@ -17,9 +17,9 @@ from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, unknown_column
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.request import chosen_columns
-from glasstree.rules.rules import TreeRules
+from glasstree.rules.rules import NO_RULE, TreeRules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.wording import printable
+from glasstree.rules.wording import no_rule_text, printable
 from glasstree.table.frames import Table, as_pandas, as_table
 from glasstree.target.answers import Answers
 
@@ -47,7 +47,8 @@ class Why:
         return None if self.model_prediction is None else self.model_prediction == self.prediction
 
     def __repr__(self) -> str:
-        lines = [f"Rule {self.node} says {self.prediction}: {self.rule}"]
+        ruled = f"Rule {self.node} says {self.prediction}: {self.rule}"
+        lines = [f"This row gets {self.rule}." if self.node == NO_RULE else ruled]
         if self.agrees is not None:
             lines.append(
                 "The model agrees." if self.agrees else f"The model says {self.model_prediction}."
@@ -147,12 +148,14 @@ def _spelt(cell: Any) -> str:
 
 
 def _path_of(surrogate: Surrogate, rules: TreeRules, row: Table) -> Why:
-    node = int(rules.route(surrogate.read(row, rules.used), 1)[0])
+    node = int(rules.stops(surrogate.read(row, rules.used), 1)[0])
     path = [
         f"{rules.tree.question(above)}: {'yes' if below == above + 1 else 'no'}"
         for above, below in pairwise(rules.shape.path(node))
     ]
-    no_rows = as_pandas(row.take(slice(0)))
+    no_rows, lacking = as_pandas(row.take(slice(0))), rules.tests[node]
+    if lacking >= 0:
+        return Why(NO_RULE, no_rule_text(rules.features[lacking]), path, None, None, no_rows)
     return Why(
         node, rules.text(node), path, surrogate.target.labels[rules.says[node]], None, no_rows
     )

@@ -14,7 +14,7 @@ from glasstree.progress import Progress, silent
 from glasstree.table.frames import Table
 from glasstree.target.answers import Answers, as_array, named_classes, read_answers
 
-_FIRST_BATCH_ROWS = 256
+_FIRST_BATCH_ROWS, _BATCH_BYTES = 256, 64_000_000
 _QUICK_BATCH_SECONDS = 0.25
 
 
@@ -30,7 +30,12 @@ class Asker:
     def ask(self, table: Table, n_rows: int | None = None) -> Answers:
         """About the table's rows, or the first few."""
         take = table.select(self.columns).take
-        return self._ask(take, n_rows or table.n_rows, "Asking the model")
+        return self._ask(table, take, n_rows or table.n_rows, "Asking the model")
+
+    def ask_at_once(self, table: Table) -> Answers:
+        """For rows that are one batch already."""
+        raw = self._call(table.select(self.columns).take(slice(None)))
+        return self._read([as_array(raw, table.n_rows)], raw)
 
     def ask_mixed(
         self, table: Table, sources: Callable[[slice], Ints], n_rows: int, kind: str
@@ -39,11 +44,11 @@ class Asker:
         own = table.select(self.columns)
         places: Any = slice(None) if own is table else [table.position[n] for n in self.columns]
         stage = f"Asking the model about {n_rows:,} {kind} rows"
-        return self._ask(lambda rows: own.mix(sources(rows)[:, places]), n_rows, stage)
+        return self._ask(table, lambda rows: own.mix(sources(rows)[:, places]), n_rows, stage)
 
-    def _ask(self, rows: Callable[[slice], Any], n_rows: int, stage: str) -> Answers:
+    def _ask(self, table: Table, rows: Callable[[slice], Any], n_rows: int, stage: str) -> Answers:
         """Batches grow while the model is quick, so that progress keeps moving."""
-        most = self.box.batch_rows
+        most = min(self.box.batch_rows, int(_BATCH_BYTES / table.row_bytes) + 1)
         batches: list[Array] = []
         done, size = 0, min(_FIRST_BATCH_ROWS, most)
         while done < n_rows:
@@ -55,6 +60,9 @@ class Asker:
             if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
                 size = min(8 * size, most)
             done = stop
+        return self._read(batches, raw)
+
+    def _read(self, batches: list[Array], raw: Any) -> Answers:
         if len({batch.shape[1:] for batch in batches}) > 1:
             raise ModelError("The model's answers changed shape from one batch to the next.")
         declared = self.box.classes or named_classes(raw)

@@ -24,12 +24,12 @@ ANSWERS = {{
 
 
 def predict(row: dict):
-    """The rules' answer. A gap is None or NaN."""
+    """The rules' answer, or None if the row gets no rule. A gap is None or NaN."""
     return ANSWERS.get(rule(row))
 
 
 def rule(row: dict) -> int:
-    """The node of the rule that the row falls in."""
+    """The node of the rule that the row falls in, or -1 if it lacks a value that it needs."""
 {reads}
 {rules}
 
@@ -66,12 +66,10 @@ def to_python(surrogate: Surrogate, rules: Rules) -> str:
     features, labels = rules.features, surrogate.target.labels
     used = [features[at] for at in rules.used]
     reads = [f"        {f.name!r}: _read(row[{f.name!r}], {_READERS[f.kind]})," for f in used]
-    *nodes, last = rules.nodes.tolist()
+    *branches, (_, last) = rules.branches()
     steps = []
-    for node in nodes:
-        joined = "\n        and ".join(
-            _test(features[c.feature], c) for c in rules.conditions(node)
-        )
+    for conditions, node in branches:
+        joined = "\n        and ".join(_test(features[c.feature], c) for c in conditions)
         steps.append(f"    if (\n        {joined}\n    ):\n        return {node}")
     return _SOURCE.format(
         headline=headline(surrogate, rules),

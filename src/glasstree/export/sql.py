@@ -8,7 +8,7 @@ from sqlglot import Dialect, exp
 from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError
 from glasstree.rules.conditions import Choice, Condition, Range, listed, takes_gaps
-from glasstree.rules.rules import Rules
+from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import Kind, label_text
 from glasstree.table.features import Feature
@@ -24,9 +24,10 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect: str | None, *, nodes: bo
     if dialect == "tsql":
         classes = tuple(int(label) if isinstance(label, bool) else label for label in classes)
     branches = []
-    for node in rules.nodes.tolist():
-        tests = [_test(rules.features[c.feature], c, dialect) for c in rules.conditions(node)]
-        answer = exp.convert(node if nodes else classes[rules.says[node]])
+    for conditions, node in rules.branches():
+        tests = [_test(rules.features[c.feature], c, dialect) for c in conditions]
+        value = None if node == NO_RULE else node if nodes else classes[rules.says[node]]
+        answer = exp.convert(value)
         branches.append(exp.If(this=exp.and_(*tests or [exp.true()], copy=False), true=answer))
     # The pretty printer would indent the inside of a value that has a line break.
     lines = (
@@ -39,7 +40,11 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect: str | None, *, nodes: bo
 def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Expr:
     """Every test of a NULL is unknown, so a gap passes only where it is asked for."""
     column: exp.Expr = exp.column(feature.name, quoted=True)
-    if dialect in ("duckdb", "postgres") and feature.kind == "number" and feature.has_gaps:
+    if (
+        dialect in ("duckdb", "postgres")
+        and feature.kind == "number"
+        and (feature.has_gaps or takes_gaps(feature, condition))
+    ):
         # These can hold a gap as NaN, which they would take for the highest number.
         column = exp.Nullif(this=exp.cast(column, "DOUBLE"), expression=exp.Literal.string("NaN"))
     is_null = column.is_(exp.null())

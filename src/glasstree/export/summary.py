@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from glasstree.arrays import Ints
+from glasstree.arrays import Ints, short_numbers
 from glasstree.export.palette import class_color
 from glasstree.export.tables import classes_table, rules_table
 from glasstree.export.text import remarks
@@ -44,11 +44,11 @@ def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None)
         "findings": summarise_findings(surrogate, rules, findings),
         "level": origin.settings.level,
         "heldout": surrogate.fidelity_on == "heldout",
-        "weighted": False,
+        "weighted": bool(origin.weights),
         "sampling": None
         if tally.pairs is None
-        else {"tested": tally.tested[0].tolist(), "pairs": tally.pairs[0]}
-        | {"likeness": 1, "caution": 1},
+        else {"tested": short_numbers(tally.tested[0]), "pairs": tally.pairs[0]}
+        | vars(tally.dependence),
         "baseline": {"answer": answer, "fidelity": baseline},
         "classes": [
             {
@@ -63,7 +63,7 @@ def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None)
         "nodes": nodes,
         "curve": {
             "rules": sizes.tolist(),
-            "agreeing": surrogate.best_cuts.totals(tally.hits[:, 0], sizes).tolist(),
+            "agreeing": short_numbers(surrogate.best_cuts.totals(tally.hits[:, 0], sizes)),
         },
         "opened": np.flatnonzero(rules.cut.opened).tolist(),
     }
@@ -81,7 +81,7 @@ def summarise_findings(
             "description": segment.description,
             "rows": segment.rows,
             "scored": segment.scored,
-            "rate": segment.wrong / segment.scored,
+            "rate": segment.rate,
             "interval": segment.interval,
             "share": segment.share,
             "modelSays": names[min(segment.model_says, len(names) - 1)],
@@ -150,15 +150,21 @@ def _columns(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
 def _nodes(surrogate: Surrogate, whole: TreeRules, used: dict[int, int]) -> list[Json]:
     tree, tally, gains = surrogate.tree, surrogate.tally, surrogate.gains(whole)
     (_, low, high, _), accuracy = tally.fidelity, tally.accuracy
+    # With neither weights nor folds, the rest of a node's hits follow from the first.
+    plain = not surrogate.origin.weights and tally.hits.shape[1] == 2
     nodes = []
     for at, split in enumerate(tree.splits):
         present = np.flatnonzero(tally.weights[at])
         node: Json = {
             "says": int(tree.says[at]),
-            "mix": list(zip(present.tolist(), tally.totals[at, present].tolist(), strict=True)),
+            "mix": list(
+                zip(present.tolist(), short_numbers(tally.weights[at, present]), strict=True)
+            ),
             "scored": int(tally.scored[at]),
-            "hits": [int(tally.hits[at, 0])],
+            "hits": short_numbers(tally.hits[at, : 1 if plain else None]),
         }
+        if surrogate.origin.weights:
+            node |= {"rows": int(tally.rows[at]), "tested": float(tally.tested[at, 0])}
         if isfinite(low[at]):
             # Rounded outwards, to keep the page small.
             node["interval"] = [np.floor(low[at] * 1e6) / 1e6, np.ceil(high[at] * 1e6) / 1e6]

@@ -66,7 +66,7 @@ def classes_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
             "label": target.labels,
             "class_name": target.names,
             "rows": tally.totals[0],
-            "heldout_rows": tally.scored_totals[0] * (surrogate.fidelity_on == "heldout"),
+            "heldout_rows": tally.scored_totals * (surrogate.fidelity_on == "heldout"),
             "fidelity": ratio(agreeing, tally.scored_weights),
             "rules": np.bincount(says, minlength=len(target)),
         }
@@ -93,7 +93,7 @@ def segments_table(
         "description": pd.array([segment.description for segment in segments], "string"),
         "rows": np.array([segment.rows for segment in segments], int),
         "heldout_rows": np.array([segment.scored * heldout for segment in segments], int),
-        rate: [segment.wrong / segment.scored for segment in segments],
+        rate: [segment.rate for segment in segments],
         f"{rate}_low": spreads[:, 0],
         f"{rate}_high": spreads[:, 1],
         "share": [segment.share for segment in segments],

@@ -9,7 +9,7 @@ import pandas as pd
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.rows import Rows, Units
-from glasstree.rules.interval import ratio, wilson
+from glasstree.rules.interval import Z_95, Dependence, effective_rows, fold_cost, ratio, wilson
 from glasstree.rules.rules import Rules
 from glasstree.rules.shape import Shape
 from glasstree.rules.tally import Figure, Tally
@@ -29,6 +29,7 @@ class Counted:
 
     tally: Tally
     units: pd.DataFrame | None
+    heldout_hash_total: int
 
     def __len__(self) -> int:
         return 1 if self.units is None else len(self.units)
@@ -50,7 +51,7 @@ class Counter:
     def _visit(self, table: Table, memo: Rows, workers: Workers) -> Counted:
         rows, features = replace(memo, table=table), self.rules.features
         columns = {at: features[at].read(table.column(self.names[at])) for at in self.rules.used}
-        stops = self.rules.route(columns, len(rows), workers)
+        stops = self.rules.stops(columns, len(rows), workers)
         return self.tally(rows, self.holdout.units(rows), stops, self.target.encode(rows.answers))
 
     def tally(self, rows: Rows, units: Units, stops: Ints, said: Ints) -> Counted:
@@ -63,11 +64,13 @@ class Counter:
             return shape.sum_up(target.totals(stops[some], said[some], len(shape), own))
 
         every, by_rows = totals(slice(None), None), totals(scored, None)
+        fold = np.searchsorted(holdout.folds, units.draw[scored], "right") - 1
         parts = [by_rows] * 2 if weights is None else [totals(scored, weights**p) for p in (1, 2)]
+        parts += [totals(scored[fold == at], weights) for at in range(len(holdout.folds))]
         tally = Tally(
             totals=every,
             weights=every if weights is None else totals(slice(None), weights),
-            scored_totals=by_rows,
+            scored_totals=by_rows[0],
             scored_weights=parts[0][0],
             scored=by_rows.sum(axis=1),
             tested=np.column_stack([part.sum(axis=1) for part in parts]).astype(float),
@@ -86,7 +89,7 @@ class Counter:
             own = rows.weight[scored]
             cells = {"unit": units.key[scored], "node": stops[scored], "weight": own}
             together = pd.DataFrame(cells | {"squares": own**2})
-        return Counted(tally, together)
+        return Counted(tally, together, int(rows.hashes[scored].sum()))
 
     def finished(self, counted: Counted) -> Counted:
         """Add what intervals need, and what does not add up over batches."""
@@ -101,16 +104,23 @@ class Counter:
             # A node that none of the measured units reaches is taken to be like the whole table.
             together = np.nan_to_num(together, nan=np.nan_to_num(together[0], nan=1)).clip(min=1)
         tally = replace(tally, pairs=together * tally.tested[:, 1])
+        if len(self.holdout.folds):
+            dependence = _dependence(tally.tested[0], tally.hits[0], together[0])
+            tally = replace(tally, dependence=dependence)
         return replace(counted, tally=tally)
 
 
-def share_among(rows: Rows, some: Ints, hit: Mask) -> Figure:
+def share_among(rows: Rows, some: Ints, hit: Mask, holdout: Holdout) -> Figure:
     """The share of some rows that are hits, as sure as a tally of those rows would be."""
-    weight = rows.weight[some]
-    pairs = (
-        np.bincount(np.unique(rows.units.key[some], return_inverse=True)[1], weight) ** 2
-    ).sum()
-    share, independent = ratio(weight @ hit[some], weight.sum()), ratio(weight.sum() ** 2, pairs)
+    weight, key, n_folds = rows.weight[some], rows.units.key[some], len(holdout.folds)
+    unit = np.arange(len(some)) if holdout.single_rows else np.unique(key, return_inverse=True)[1]
+    tested, hits = (
+        np.array([w.sum(), w @ w, *(np.bincount(unit % n_folds, w, n_folds) if n_folds else ())])
+        for w in (weight, weight * hit[some])
+    )
+    pairs, share = (np.bincount(unit, weight) ** 2).sum(), ratio(hits[0], tested[0])
+    dependence = _dependence(tested, hits, pairs / tested[1]) if n_folds else Dependence()
+    independent = effective_rows(tested, hits, pairs, dependence)
     return Figure(share, *wilson(share, independent), independent)
 
 
@@ -121,7 +131,18 @@ def _merged(parts: Sequence[Counted]) -> Counted:
         units = units[units["unit"] <= np.sort(units["unit"].unique())[:_UNITS].max(initial=0)]
         units = units.groupby(["unit", "node"], as_index=False).sum()
     tally = Tally.merged([part.tally for part in parts])
-    return Counted(tally, units)
+    return Counted(tally, units, sum(part.heldout_hash_total for part in parts))
+
+
+def _dependence(tested: Floats, hits: Floats, together: float) -> Dependence:
+    """Until misses show otherwise, they are taken to gather in units as the answers do."""
+    from scipy.special import stdtrit
+
+    seen, folds = fold_cost(tested, hits)
+    likeness = np.clip(ratio(seen - 1, together - 1), 0, 1) if folds and together > 1 else 1
+    weights = tested[2:]
+    freedom = max(float(np.nan_to_num(ratio(weights.sum() ** 2, (weights**2).sum()))) - 1, 0.5)
+    return Dependence(float(likeness), float(stdtrit(freedom, 0.975) / Z_95) ** 2)
 
 
 def count_pairs(shape: Shape, nodes: Ints, units: Ints, weights: Floats) -> Floats:

@@ -9,6 +9,8 @@ from glasstree.errors import GlasstreeError
 from glasstree.pipeline.rows import Rows, Units
 from glasstree.table.hashing import scramble
 
+# Held-out groups are counted in this many folds, whose spread shows how much they depend.
+_FOLDS = 32
 # Among fewer units than this, chance would often hold out far too many or too few.
 _FEW_UNITS = 400
 # Groups that copies chain together beyond this share could no longer be split fairly.
@@ -26,7 +28,7 @@ class Holdout:
     """A rule that any batch can follow. A unit is held out if its draw is below `cutoff`.
 
     The rows of a `common` block are units of their own. Each of the `chained` units joins its
-    `leader`.
+    `leader`. `folds` has the lowest draw of each, and is empty if units are no more than copies.
     """
 
     seed: int
@@ -34,6 +36,7 @@ class Holdout:
     common: Hashes = field(default_factory=_no_hashes)
     chained: Hashes = field(default_factory=_no_hashes)
     leaders: Hashes = field(default_factory=_no_hashes)
+    folds: Floats = field(default_factory=lambda: np.zeros(0))
     single_rows: bool = False
 
     def records(self, rows: Rows) -> Hashes:
@@ -68,6 +71,9 @@ def find_holdout(rows: Rows, share: float, seed: int) -> Holdout:
             )
         held = min(max(round(share * len(draws)), 1), len(draws) - 1)
         holdout = replace(holdout, cutoff=float(draws[held]))
+    if share and rows.groups is not None:
+        folds = np.array_split(draws[draws < holdout.cutoff], _FOLDS)
+        holdout = replace(holdout, folds=np.array([0, *(f[0] for f in folds[1:] if len(f))], float))
     return replace(holdout, single_rows=rows.groups is None and len(draws) == len(rows))
 
 

@@ -94,7 +94,8 @@ def make_synthetic(
     context: Context, rows: Ints, asker: Asker, count: int, seed: int, workers: Workers
 ) -> Synthetic:
     asker.progress("Making synthetic rows", 0, 0)
-    sources = synthesise(context.read, rows, context.said[rows], count, seed, workers)
+    labels, weights = context.said[rows], context.rows.weight[rows]
+    sources = synthesise(context.read, rows, labels, weights, count, seed, workers)
     answers = asker.ask_mixed(context.rows.table, sources.__getitem__, count, "synthetic")
     return Synthetic(sources, answers)
 

@@ -76,6 +76,8 @@ class Request:
     def columns(self, source: Source) -> Columns:
         """That of the groups is one of the table's own columns, unless it is dropped."""
         names, by_row = source.names, dict(self.by_row)
+        if self.about and (groups := self.about.origin.groups) in names:
+            by_row.setdefault("groups", groups)
         roles = {role: name for role, name in by_row.items() if isinstance(name, str)}
         for name in [*roles.values(), *self.drop]:
             if name not in names and name == roles.get("model") and {"/", "."} & set(name):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from glasstree.pipeline.count import Counter
+from glasstree.pipeline.count import Counted, Counter
 from glasstree.pipeline.describe import describe
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.query import Queried, query
@@ -37,7 +37,7 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, TreeRules, Conte
         notices.append(f"The model's accuracy is not shown. {cause}")
         tally = replace(tally, truth=None)
     shapes = {at: histogram(context.usable[at].take(context.glimpse)) for at in whole.used}
-    origin = _origin(context, queried)
+    origin = _origin(context, queried, counted)
     surrogate = Surrogate(
         rules.tree, context.target, tally, shapes, origin, (*notices,), queried.permutation
     )
@@ -65,7 +65,7 @@ def _remarks(context: Context) -> list[str]:
     return notices
 
 
-def _origin(context: Context, queried: Queried) -> Origin:
+def _origin(context: Context, queried: Queried, counted: Counted) -> Origin:
     request = context.request
     return Origin(
         model=request.model_title,
@@ -75,6 +75,6 @@ def _origin(context: Context, queried: Queried) -> Origin:
         synthetic_rows=queried.n_rows,
         settings=request.settings.model_copy(update={"threads": None}),
         version=VERSION,
-        grouped="groups" in request.by_row,
-        threshold=context.target.threshold,
+        groups=request.named("groups"),
+        heldout_fingerprint=fingerprint(counted.heldout_hash_total),
     )

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from glasstree.arrays import Hashes, Ints, Label, Mask
+from glasstree.arrays import Floats, Hashes, Ints, Label, Mask
 from glasstree.blackbox.asking import Asker
 from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows, concatenated, read_rows
@@ -21,7 +21,8 @@ from glasstree.table.hashing import scramble
 from glasstree.table.sources import Batch, Source
 from glasstree.workers import blocks
 
-SAMPLE_ROWS = 200_000
+# A sample has this many rows. One that is larger than this counts as several.
+SAMPLE_ROWS, _ROW_BYTES = 200_000, 1_024
 # Beside the lowest keys overall, the classes share out this fraction of as many again.
 _FOR_CLASSES, _FEWEST_EACH = 0.25, 100
 # Dependence between rows is judged on this many, and histograms are drawn from them.
@@ -115,11 +116,12 @@ class _Sampler:
         near = np.flatnonzero(keys <= bounds[rows.answers.codes])
         near = near[np.argsort(keys[near])]
         keys, codes = keys[near], rows.answers.codes[near]
-        overall = _last_key(keys, self.size)
+        room = np.maximum(rows.table.bytes_of(near) / _ROW_BYTES, np.ones(len(near)))
+        overall = _last_key(keys, room, self.size)
         each = max(self.size * _FOR_CLASSES / len(classes), _FEWEST_EACH)
         by_class = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
         for code, own in enumerate(by_class):
-            bounds[code] = min(max(_last_key(keys[own], each), overall), bounds[code])
+            bounds[code] = min(max(_last_key(keys[own], room[own], each), overall), bounds[code])
         chosen = near[keys <= bounds[codes]]
         limits = dict(zip(classes, bounds.tolist(), strict=True))
         return rows.take(chosen[np.argsort(rows.places[chosen])]), limits
@@ -129,8 +131,10 @@ def _keys(rows: Rows, seed: int) -> Hashes:
     return scramble(rows.places.view(np.uint64), seed + 1)
 
 
-def _last_key(keys: Hashes, size: float) -> int:
-    return int(keys[int(size)]) if size < len(keys) else _HIGHEST
+def _last_key(keys: Hashes, room: Floats, size: float) -> int:
+    """Among rising keys, that of the row with which the sample is full."""
+    full = np.searchsorted(np.cumsum(room), size)
+    return int(keys[full]) if full < len(keys) else _HIGHEST
 
 
 def _as_it_is(table: Table) -> Table:

@@ -32,9 +32,14 @@ Condition = Range | Choice
 
 
 def any_value(at: int, feature: Feature) -> Condition:
-    return (
-        Choice(at, frozenset(range(feature.gap + 1))) if feature.kind == "category" else Range(at)
-    )
+    """No rule takes a gap in a column that had none."""
+    if feature.kind == "category":
+        return Choice(at, frozenset(range(feature.gap + feature.has_gaps)))
+    return Range(at, gaps=feature.has_gaps)
+
+
+def only_gaps(at: int, feature: Feature) -> Condition:
+    return Choice(at, frozenset([feature.gap])) if feature.kind == "category" else Range(at, inf)
 
 
 def takes_gaps(feature: Feature, condition: Condition) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Segment:
-    """Of its `scored` rows, `wrong` go wrong, which is this `share` of all that do.
+    """Its `scored` rows go wrong at this `rate`, which is this `share` of all that do.
 
     Most often the model then says `model_says` and the rules, or the truth, `instead_of`; -1 is a
     class that the explanation does not have. `cured_at` is the smallest best cut that halves it.
@@ -14,7 +14,7 @@ class Segment:
     description: str
     rows: int
     scored: int
-    wrong: int
+    rate: float
     interval: tuple[float, float] | None
     share: float
     model_says: int

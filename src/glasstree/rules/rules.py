@@ -1,14 +1,14 @@
 """The rules that a reader sees, whatever their shape."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints
-from glasstree.rules.conditions import Condition
+from glasstree.rules.conditions import Condition, only_gaps
 from glasstree.rules.cut import Cut
 from glasstree.rules.shape import Shape
 from glasstree.rules.tree import Tree
@@ -16,6 +16,8 @@ from glasstree.rules.wording import condition_text
 from glasstree.table.columns import Column
 from glasstree.table.features import Feature
 from glasstree.workers import SERIAL, Workers
+
+NO_RULE = -1
 
 
 class Rules(ABC):
@@ -36,8 +38,12 @@ class Rules(ABC):
     def conditions(self, node: int) -> list[Condition]: ...
 
     @abstractmethod
-    def route(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
-        """The node at which each row ends."""
+    def stops(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
+        """The node at which each row ends: its rule, or the test that it has no value for."""
+
+    @abstractmethod
+    def branches(self) -> Iterator[tuple[list[Condition], int]]:
+        """For code: a row gets the node, or `NO_RULE`, of the first whose conditions it meets."""
 
     @abstractmethod
     def gains(self, impurity: Floats) -> Floats:
@@ -46,6 +52,10 @@ class Rules(ABC):
     @cached_property
     def used(self) -> list[int]:
         return [at for at in np.unique(self.tests).tolist() if at >= 0]
+
+    def route(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
+        stops = self.stops(columns, n_rows, workers)
+        return np.where(self.tests[stops] < 0, stops, NO_RULE)
 
     def clauses(self, node: int) -> list[str]:
         asked = self.conditions(node)
@@ -83,8 +93,16 @@ class TreeRules(Rules):
     def clauses(self, node: int) -> list[str]:
         return [self.tree.clauses[at] for at in self.tree.deciding(node)] or ["always"]
 
-    def route(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
+    def stops(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
         return self.tree.route(columns, n_rows, self.cut.splitting, workers)
+
+    def branches(self) -> Iterator[tuple[list[Condition], int]]:
+        for node in np.flatnonzero(self.cut.visible).tolist():
+            asked, at = self.conditions(node), int(self.tests[node])
+            if at < 0:
+                yield asked, node
+            elif not self.features[at].has_gaps and all(c.feature != at for c in asked):
+                yield [*asked, only_gaps(at, self.features[at])], NO_RULE
 
     def gains(self, impurity: Floats) -> Floats:
         gain = impurity - np.bincount(self.shape.parent[1:], impurity[1:], len(impurity))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from glasstree.arrays import Floats
+from glasstree.arrays import Floats, Ints
 from glasstree.errors import unknown_column
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.pruning import BestCuts
@@ -22,8 +22,22 @@ from glasstree.target import Target
 
 
 @dataclass(frozen=True)
+class Kinship:
+    """What was found of the rows' dependence, which is needed to hold the same rows out again.
+
+    Copies are alike on `record_columns`, or without them identical. `run_rows` is 0 without runs.
+    """
+
+    record_columns: tuple[str, ...] = ()
+    run_rows: int = 0
+
+
+@dataclass(frozen=True)
 class Origin:
-    """Where an explanation came from, for the reader who must file it."""
+    """Where an explanation came from, for the reader who must file it.
+
+    `groups` and `weights` are a column's name, or else say whether values were given.
+    """
 
     model: str
     data: str | None
@@ -32,8 +46,10 @@ class Origin:
     synthetic_rows: int
     settings: Settings
     version: str
-    grouped: bool
-    threshold: float | None
+    groups: str | bool = False
+    weights: str | bool = False
+    kinship: Kinship = Kinship()
+    heldout_fingerprint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -95,3 +111,7 @@ class Surrogate:
         if absent := [names[at] for at in wanted if names[at] not in table.position]:
             raise unknown_column(absent[0], table.names)
         return {at: features[at].read(table.column(names[at])) for at in wanted}
+
+    def says(self, nodes: Ints) -> Ints:
+        """Each node's answer, and -1 for no node."""
+        return np.append(self.tree.says, -1)[nodes]

@@ -1,14 +1,14 @@
 """How many real rows reach each node, and every figure that follows from that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints
-from glasstree.rules.interval import ratio, wilson
+from glasstree.rules.interval import Dependence, effective_rows, ratio, wilson
 
 _ADDED = "totals weights scored_totals scored_weights scored tested hits truth"
 
@@ -32,13 +32,14 @@ class Tally:
     # The same for the scored rows of the whole table.
     scored_totals: Ints
     scored_weights: Array
-    # Each node's scored rows, and their weight and its square, in all and where they agree.
+    # Each node's scored rows, and what `interval` needs of them. Without `pairs` there is none.
     scored: Ints
     tested: Floats
     hits: Floats
     # With true labels: each node's labelled rows, their weight, and the weight that is right.
     truth: Array | None = None
     pairs: Floats | None = None
+    dependence: Dependence = field(default_factory=Dependence)
 
     @staticmethod
     def merged(parts: Sequence["Tally"]) -> "Tally":
@@ -87,5 +88,5 @@ class Tally:
         share = ratio(hits[..., 0], self.tested[nodes, 0])
         rows = np.full(share.shape, np.nan)
         if self.pairs is not None:
-            rows = ratio(self.tested[nodes, 0] ** 2, self.pairs[nodes]) + 0 * share
+            rows = effective_rows(self.tested[nodes], hits, self.pairs[nodes], self.dependence)
         return Figure(share, *wilson(share, rows), rows)

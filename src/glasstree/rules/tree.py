@@ -122,7 +122,10 @@ class Tree:
         splitting: Mask,
         workers: Workers = SERIAL,
     ) -> Ints:
-        """The node at which each row stops, when only the `splitting` nodes pass rows on."""
+        """The node at which each row stops, when only the `splitting` nodes pass rows on.
+
+        A split does not pass on a gap in a column that had none.
+        """
         stops = np.zeros(n_rows, np.int32)
 
         def route_block(block: slice) -> None:
@@ -136,12 +139,18 @@ class Tree:
         self, columns: Mapping[int, Column], block: slice, splitting: Mask
     ) -> Iterator[tuple[int, Ints]]:
         waiting = [(0, np.arange(block.start, block.stop))]
+        strict = (at for at in self.features_used(splitting) if not self.features[at].has_gaps)
+        new_gaps = {at for at in strict if self.features[at].gaps(columns[at], block).any()}
         while waiting:
             node, rows = waiting.pop()
             split = self.splits[node]
             if split is None or not splitting[node]:
                 yield node, rows
             elif len(rows):
+                if split.feature in new_gaps:
+                    gaps = self.features[split.feature].gaps(columns[split.feature], rows)
+                    yield node, rows[gaps]
+                    rows = rows[~gaps]
                 left = split.goes_left(columns[split.feature], rows)
                 sides = rows.compress(left), rows.compress(~left)
                 waiting += zip(self.shape.children(node), sides, strict=True)

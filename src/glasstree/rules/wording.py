@@ -13,10 +13,7 @@ from glasstree.table.columns import Kind, label_text
 from glasstree.table.features import Feature
 
 OTHER = "(other)"
-UNSEEN_GAPS = (
-    "In a column that had no gaps, a missing value counts as higher than any number or date, "
-    "as true, or as a category never seen."
-)
+UNSEEN_GAPS = "A gap in a column that had none gets no rule, if a rule needs that column."
 # A category is quoted where it could be taken for part of the rule around it.
 _CONFUSING = re.compile(r'^$|^\s|\s$|[,{}()"]|\b(and|or)\s|^not\s|^(missing|present)$')
 
@@ -38,13 +35,13 @@ def condition_text(feature: Feature, condition: Condition) -> str:
         clause = f"{low} < {name} ≤ {high}"
     else:
         clause = f"{name} {values}"
-    return f"({clause} or missing)" if _says_gaps(feature, condition) else clause
+    return f"({clause} or missing)" if takes_gaps(feature, condition) else clause
 
 
 def cell_text(feature: Feature, condition: Condition) -> str:
     """A condition without the feature's name, for a cell under that name."""
     values = _values_text(feature, condition)
-    if values == "missing" or not _says_gaps(feature, condition):
+    if values == "missing" or not takes_gaps(feature, condition):
         return values
     return f"missing, or {values}" if values.startswith("not ") else f"{values} or missing"
 
@@ -61,13 +58,17 @@ def spoken_text(feature: Feature, condition: Condition) -> str:
         dated = feature.kind in ("date", "utc_date")
         above, up_to = ("after", "no later than") if dated else ("above", "at most")
         values = values.replace(",", " and").replace(">", above).replace("≤", up_to)
-    or_missing = values != "missing" and _says_gaps(feature, condition)
+    or_missing = values != "missing" and takes_gaps(feature, condition)
     return f"{printable(feature.name)} is {values}{' (or missing)' * or_missing}"
 
 
 def question_text(feature: Feature, condition: Condition) -> str:
     text = condition_text(feature, condition)
     return text[1:-1] if text.endswith(" or missing)") else text
+
+
+def no_rule_text(feature: Feature) -> str:
+    return f"no rule: {printable(feature.name)} is missing, which it never was before"
 
 
 def value_text(kind: Kind, value: float) -> str:
@@ -105,10 +106,6 @@ def interval(low: float, high: float, digits: int = 1) -> str:
 def printable(text: str) -> str:
     """Spell out control characters, which would otherwise steer a terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def _says_gaps(feature: Feature, condition: Condition) -> bool:
-    return feature.has_gaps and takes_gaps(feature, condition)
 
 
 def _values_text(feature: Feature, condition: Condition) -> str:

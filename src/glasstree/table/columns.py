@@ -39,6 +39,11 @@ class Column:
             return bool(self.values[rows].min() < 0)
         return self.values.dtype.kind == "f" and bool(np.isnan(self.values[rows].min()))
 
+    def text_bytes(self, rows: Ints | slice = slice(None)) -> Ints | int:
+        if not self.categories:
+            return 0
+        return np.array([*map(len, map(str, self.categories)), 0])[self.values[rows]]
+
 
 def read_column(name: str, cells: "pd.Series[Any]") -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):

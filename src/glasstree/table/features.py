@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Label
+from glasstree.arrays import Ints, Label, Mask
 from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, Kind, category_column, label_text, read_column
 
@@ -38,6 +38,10 @@ class Feature:
     @property
     def gap(self) -> int:
         return len(self.categories) + 1
+
+    def gaps(self, read: Column, rows: Ints | slice) -> Mask:
+        values = read.values[rows]
+        return np.asarray(values == self.gap if self.kind == "category" else np.isnan(values))
 
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""

@@ -49,6 +49,14 @@ class Table(ABC):
         return other
 
     @cached_property
+    def row_bytes(self) -> float:
+        """About how much room a copy of a row takes, on average."""
+        return float(np.mean(self.bytes_of(slice(None))))
+
+    def bytes_of(self, rows: Ints | slice) -> Ints | int:
+        return sum((column.text_bytes(rows) for column in self.columns()), 8 * len(self.names))
+
+    @cached_property
     def position(self) -> dict[str, int]:
         return {name: at for at, name in enumerate(self.names)}
 

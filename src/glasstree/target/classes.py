@@ -61,7 +61,11 @@ class Classes:
         return answers.codes if same else self.numbers(answers.classes)[answers.codes]
 
     def values(self, says: Ints) -> Array:
-        return np.asarray(pd.Series(self.labels).to_numpy()[says])
+        """In the model's own values. -1 is no answer."""
+        labels = pd.Series(self.labels).to_numpy()
+        return np.asarray(
+            (np.append(labels.astype(object), [None]) if -1 in says else labels)[says]
+        )
 
     def totals(self, nodes: Ints, said: Ints, n_nodes: int, weights: Array | None = None) -> Array:
         cells = nodes.astype(np.intp) * len(self) + said

@@ -41,13 +41,18 @@ export function readValue(feature: Feature, text: string): number | null {
   return Number.isNaN(minute) ? null : minute * 1000 + Math.round(+seconds.slice(1) * 1e6);
 }
 
+/** No rule takes a gap in a column that had none. */
+function isNewGap({ hasGaps, categories }: Feature, value: number): boolean {
+  return !hasGaps && (categories ? value > categories.length : Number.isNaN(value));
+}
+
 /** The rule of a row, or the first node that asks for a value that the row lacks. */
 export function route(tree: Tree, opened: ReadonlySet<number>, row: Map<number, number>): number {
   let id = 0;
   while (opened.has(id)) {
     const { feature, left, atMost, gapsLeft, right } = tree.nodes[id].split!;
     const value = row.get(feature);
-    if (value === undefined) break;
+    if (value === undefined || isNewGap(tree.summary.features[feature], value)) break;
     const goesLeft = left
       ? inRuns(left, value)
       : Number.isNaN(value)

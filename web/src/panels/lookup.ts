@@ -59,11 +59,13 @@ export function lookupDialog(state: State): HTMLDialogElement {
       );
     });
     if (state.opened.value.has(id)) {
-      const { name } = summary.features[tree.nodes[id].split!.feature];
+      const at = tree.nodes[id].split!.feature, { name, hasGaps } = summary.features[at];
       return void fill(
         result,
         html("ol", {}, ...steps),
-        `Next, fill in ${name}, or type “missing”.`,
+        row.has(at)
+          ? `This row gets no rule: ${name} is missing, which it never was before.`
+          : `Next, fill in ${name}${hasGaps ? ", or type “missing”" : ""}.`,
       );
     }
     const show = () => {

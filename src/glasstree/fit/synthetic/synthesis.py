@@ -23,12 +23,21 @@ _TICKETS = 64
 
 
 def synthesise(
-    columns: Sequence[Column], rows: Ints, labels: Ints, count: int, seed: int, workers: Workers
+    columns: Sequence[Column],
+    rows: Ints,
+    labels: Ints,
+    weights: Floats,
+    count: int,
+    seed: int,
+    workers: Workers,
 ) -> Ints:
     """For each new row and each column, which of `rows` its cell comes from."""
     rng = np.random.default_rng(seed)
-    chosen = rng.permutation(len(rows))[: min(_PARENTS, max(count, _JUDGING_ROWS))]
-    base = np.arange(count) % len(chosen)
+    most, even = min(_PARENTS, max(count, _JUDGING_ROWS)), weights.min() == weights.max()
+    chosen: Ints = rng.permutation(len(rows))[:most]
+    base: Ints = np.arange(count) % len(chosen)
+    if not even:
+        chosen, base = _weighted_parents(weights, most, count, rng)
     parents = rows[chosen].astype(np.int32)
     if len(parents) == 1:
         return np.full((count, len(columns)), parents[0])
@@ -49,6 +58,17 @@ def synthesise(
         follows = rng.random(count, np.float32) < strength
         np.copyto(sources[:, guides[at]], sources[:, guides[leader]], where=follows)
     return sources
+
+
+def _weighted_parents(
+    weights: Floats, most: int, count: int, rng: np.random.Generator
+) -> tuple[Ints, Ints]:
+    """Priority sampling (Duffield, Lund and Thorup), and each new row's place among those drawn."""
+    priority = weights / (1 - rng.random(len(weights)))
+    order = np.argsort(-priority)
+    chosen = rng.permutation(order[:most])
+    stands_for = np.maximum(weights[chosen], priority[order[most:]].max(initial=0))
+    return chosen, rng.choice(len(chosen), count, p=stands_for / stands_for.sum())
 
 
 def _ranks(column: Column, rows: Ints) -> Ints:

@@ -1,0 +1,73 @@
+"""The keys of the current format, and their types."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from glasstree.errors import GlasstreeError
+from glasstree.rules.findings import Findings
+from glasstree.rules.histograms import Histogram
+from glasstree.rules.interval import Dependence
+from glasstree.rules.surrogate import Origin, Permutation
+from glasstree.table.features import Feature
+from glasstree.target import Target
+
+FORMAT_VERSION = 2
+
+Count = Annotated[int, Field(ge=0, lt=2**48)]
+Weight = Annotated[int | float, Field(ge=0, lt=2**96)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class Header(BaseModel):
+    format: Literal["glasstree"]
+    version: Annotated[int, Field(ge=1, strict=True)]
+
+
+class SavedNumberSplit(Part):
+    feature: Count
+    at_most: float | None
+    gaps_left: bool
+
+
+class SavedCategorySplit(Part):
+    feature: Count
+    left: list[Count]
+
+
+class Node(Part):
+    split: SavedNumberSplit | SavedCategorySplit | None = None
+    opened: bool = False
+    says: Count
+    score: Count
+    hits: list[Weight]
+    pairs: Weight | None = None
+    # The labelled rows, and the model's accuracy on them.
+    truth: tuple[Count, Annotated[float, Field(ge=0, le=1)]] | None = None
+    # Leaves only: each class that is here, with its rows and weight; and the scored rows.
+    totals: list[tuple[Count, Count, Weight]] = []
+    scored: Count = 0
+    tested: list[Weight] = []
+
+
+class File(Part, Header):
+    origin: Origin
+    notices: tuple[str, ...]
+    target: Target
+    features: tuple[Feature, ...]
+    histograms: dict[int, Histogram]
+    nodes: list[Node]
+    # The scored rows and weight of each class.
+    scored: list[tuple[Count, Weight]]
+    labelled: bool = False
+    dependence: Dependence = Dependence()
+    permutation: Permutation | None = None
+    findings: Findings | None = None
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise GlasstreeError(otherwise)
