@@ -3,7 +3,18 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ["rules", "peers", "paper", "honesty", "speed", "inputs", "view", "interfaces", "streaming"]
+NAMES = [
+    "rules",
+    "peers",
+    "paper",
+    "honesty",
+    "dependence",
+    "speed",
+    "inputs",
+    "view",
+    "interfaces",
+    "streaming",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="*", help=f"some of {', '.join(NAMES)}; by default all")

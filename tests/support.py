@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -20,13 +21,10 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import glasstree
 from glasstree.fit.binning import Binned
-from glasstree.pipeline.gather import gathering
-from glasstree.pipeline.request import Request
-from glasstree.settings import Settings
-from glasstree.workers import SERIAL
 
 DATA = Path(glasstree.__file__).parent / "app" / "data"
 PAPER = {"holdout": 0, "queries": 0, "search": "greedy", "max_rules": None}
+QUICK = {"queries": 0, "search": "greedy"}
 AWKWARD = [
     "x=True",
     "class",
@@ -105,13 +103,24 @@ def random_binned(seed, n_rows, n_classes):
         # Category sets are exact only between two classes.
         np.array([False, False, n_classes == 2, n_classes == 2]),
         n_classes,
+        rng.integers(2, size=n_rows, dtype=np.int32),
+        0,
     )
 
 
 def heldout(X, groups=None, seed=0):
-    request = Request.of(None, X, Settings(seed=seed), {"groups": groups})
-    with gathering(request, SERIAL, 0.2) as (_, context):
-        return context.rows.units.heldout
+    options = {"groups": groups, "seed": seed, "max_rules": 1, "search": "greedy"}
+    return glasstree.explain(np.zeros(len(X), int), X, **options).heldout()
+
+
+def linear(rows):
+    """A model of twelve columns that no small tree imitates well."""
+    return rows[[f"x{at}" for at in range(12)]].to_numpy() @ np.linspace(1, -1.2, 12) > 0
+
+
+def series(n_rows, memory, seed=0):
+    shocks = numbers(n_rows + 1000, 12, seed) * np.sqrt(1 - memory**2)
+    return pd.DataFrame(lfilter([1], [1, -memory], shocks, axis=0)[1000:]).add_prefix("x")
 
 
 def command(*arguments, **options):

@@ -1,4 +1,6 @@
 import dataclasses
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -95,3 +97,28 @@ def test_show_opens_the_page_from_a_private_file(ex, monkeypatch):
     assert path.read_text(encoding="utf-8") == ex.to_html()
     assert path.stat().st_mode & 0o077 == 0
     path.unlink()
+
+
+def test_rows_come_back_with_every_column_that_they_had():
+    X = numbers().assign(id=range(2000), said=lambda X: X["x0"] > 0, truth=True)
+    ex = glasstree.explain("said", X, "truth", drop="id")
+    pd.testing.assert_frame_equal(ex.rows(1), X[ex.apply(X) == 1])
+
+
+def test_no_printed_result_steers_the_terminal():
+    X = numbers().add_prefix("\x1b[2J")
+    ex = glasstree.explain(
+        lambda rows: np.where(rows.iloc[:, 0] > 0, "\x1b[1m", "no"), X, queries=999
+    )
+    blank = X.mask(X > 1)
+    for result in (ex, ex.stability(resamples=1), ex.why(X[:1]), ex.evaluate(blank)):
+        assert "[2J" in str(result)
+        assert "\x1b" not in str(result) + repr(result)
+
+
+def test_the_app_uses_no_private_member_of_an_explanation():
+    private = {name for name in dir(glasstree.Explanation) if re.match("_[a-z]", name)}
+    private |= {field.name for field in dataclasses.fields(glasstree.Explanation)}
+    for path in (Path(glasstree.__file__).parent / "app").rglob("*.py"):
+        used = re.findall(r"(?<!self)\.(_\w+)", path.read_text(encoding="utf-8"))
+        assert not private.intersection(used), path

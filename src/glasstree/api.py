@@ -23,11 +23,13 @@ def explain(
     *,
     max_rules: int | None = 256,
     max_depth: int | None = None,
+    min_rows: int | None = None,
     holdout: float = 0.2,
     queries: int | None = None,
     search: Literal["thorough", "greedy"] = "thorough",
     seed: int = 0,
     groups: Any = None,
+    sample_weight: Any = None,
     features: Iterable[str | int] | None = None,
     threshold: float = 0.5,
     class_names: Mapping[Any, str] | Iterable[str] | None = None,
@@ -50,19 +52,23 @@ def explain(
         y: The true labels, or their column. They only add the model's own accuracy.
         max_rules: The most rules in the whole tree, or None for no limit.
         max_depth: The most splits above any rule.
+        min_rows: The fewest real fitted rows in any rule.
         holdout: The share of rows that is kept from the tree to measure its fidelity.
         queries: How many synthetic rows are put to the model. By default 120,000, fewer for a
             long or wide table, and none for an endpoint.
         search: "thorough" grows the tree and then improves its splits; "greedy" only grows it.
         seed: The same input and seed give the same tree.
         groups: A column's name, or a value for each row. A group is held out whole or not at all.
+        sample_weight: A column's name, or a weight for each row. Counts stay counts of rows, and
+            every share and fidelity is weighted.
         features: The columns that rules may use. The model still gets all of them.
         threshold: A probability above this counts as the positive class.
         class_names: Names to show, in the classes' order or as a mapping from label to name.
         feature_names: Names for the columns of an array.
         drop: Columns of `X` that neither the model nor the rules get.
         level: The fidelity that a rule must surely reach to be called reliable.
-        min_category_rows: A category in fewer fitted rows than this is never named.
+        min_category_rows: A value that fewer units have is never named. A unit is a row with
+            its copies, a group, or a run of rows in a series.
         model_name: What the page calls the model.
         data_name: What the page calls the table.
         threads: How many threads to use; all cores by default.

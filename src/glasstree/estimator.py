@@ -35,6 +35,7 @@ class SurrogateTreeClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator
         n_rules: int | None = None,
         max_rules: int | None = 256,
         max_depth: int | None = None,
+        min_rows: int | None = None,
         holdout: float = 0.2,
         queries: int | None = None,
         search: Literal["thorough", "greedy"] = "thorough",
@@ -45,6 +46,7 @@ class SurrogateTreeClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator
         self.n_rules = n_rules
         self.max_rules = max_rules
         self.max_depth = max_depth
+        self.min_rows = min_rows
         self.holdout = holdout
         self.queries = queries
         self.search = search

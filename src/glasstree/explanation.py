@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Array, Ints
+from glasstree.arrays import Array, Ints, Mask
 from glasstree.errors import GlasstreeError, optional
 from glasstree.export import figure, page, tables, text
 from glasstree.export.files import FilePath, write_files
@@ -20,6 +20,7 @@ from glasstree.export.summary import Json, summarise_changes, summarise_findings
 from glasstree.progress import on_standard_error
 from glasstree.rules.cut import Cut
 from glasstree.rules.findings import Findings
+from glasstree.rules.privacy import private_tally
 from glasstree.rules.rules import TreeRules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.settings import Settings
@@ -76,7 +77,7 @@ class Explanation:
     @property
     def notices(self) -> list[str]:
         """What a reader should know about the run, such as columns that rules could not use."""
-        return [*text.shortfall(self._surrogate, self._rules), *text.remarks(self._surrogate)]
+        return [*text.shortfall(self._surrogate, self._rules), *text.remarks(self._private)]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -155,10 +156,19 @@ class Explanation:
             )
         return whole.rows(np.flatnonzero(self.expand(node).collapse(node).apply(routed) == node))
 
-    def rules(self, level: float | None = None) -> pd.DataFrame:
-        """A row for each rule, in the tree's order. Verdicts are against `level`."""
+    def heldout(self, X: Any = None, *, groups: Any = None) -> Mask:
+        """Which rows were held out. `X` is the table that was explained, unless it is kept."""
+        from glasstree.analysis.context import heldout_rows
+
+        return heldout_rows(self._surrogate, self._kept, X, groups)
+
+    def rules(self, level: float | None = None, *, private: bool = False) -> pd.DataFrame:
+        """A row for each rule, in the tree's order. Verdicts are against `level`.
+
+        With `private` it lacks the figures that every export leaves out.
+        """
         judged = self if level is None else self.at_level(level)
-        return tables.rules_table(judged._surrogate, self._rules)
+        return tables.rules_table(judged._private if private else judged._surrogate, self._rules)
 
     def features(
         self, X: Any = None, model: Any = None, *, shuffles: int | None = None
@@ -189,11 +199,13 @@ class Explanation:
         """Fidelity against the number of rules, for the best cut of each size."""
         return tables.curve_table(self._surrogate)
 
-    def blind_spots(self, X: Any = None, model: Any = None, *, groups: Any = None) -> pd.DataFrame:
+    def blind_spots(
+        self, X: Any = None, model: Any = None, *, groups: Any = None, sample_weight: Any = None
+    ) -> pd.DataFrame:
         """Where these rules miss the model far more often than elsewhere, the clearest first."""
         from glasstree.analysis import misses
 
-        context = self._context("blind_spots", X, model, groups=groups)
+        context = self._context("blind_spots", X, model, groups=groups, sample_weight=sample_weight)
         found = misses.blind_spots(self._surrogate, self._rules, context)
         return tables.segments_table(self._surrogate, found, blind=True)
 
@@ -205,21 +217,19 @@ class Explanation:
         *,
         by: Literal["segment", "rule"] = "segment",
         groups: Any = None,
+        sample_weight: Any = None,
     ) -> pd.DataFrame:
         """Where the model misses the truth most often, or its accuracy within each rule."""
         from glasstree.analysis import misses
 
         if by not in ("segment", "rule"):
             raise GlasstreeError(f"by must be 'segment' or 'rule', not {by!r}.")
-        context = self._context("model_errors", X, model, y=y, groups=groups)
+        context = self._context(
+            "model_errors", X, model, y=y, groups=groups, sample_weight=sample_weight
+        )
         if by == "segment":
             return tables.segments_table(self._surrogate, misses.model_errors(context), blind=False)
-        misses.true_labels(context)
-        tally = (
-            self._surrogate.tally
-            if context is self._kept
-            else misses.tally_of(self._rules, context)
-        )
+        tally = misses.tally_of(self._surrogate, self._rules, context, own=context is self._kept)
         table = tables.rules_table(replace(self._surrogate, tally=tally), self._rules)
         return table[["node", "rule", "prediction", "rows", "model_accuracy"]]
 
@@ -255,12 +265,18 @@ class Explanation:
         return explain_row(self._surrogate, self._rules, one_row(row), box, context, fixed, most)
 
     def stability(
-        self, X: Any = None, model: Any = None, *, resamples: int = 10, groups: Any = None
+        self,
+        X: Any = None,
+        model: Any = None,
+        *,
+        resamples: int = 10,
+        groups: Any = None,
+        sample_weight: Any = None,
     ) -> "Stability":
         """Refit on resamples, and see how often each feature and each rule comes back."""
         from glasstree.analysis.stability import measure_stability
 
-        context = self._context("stability", X, model, groups=groups)
+        context = self._context("stability", X, model, groups=groups, sample_weight=sample_weight)
         resamples = _whole_number("resamples", resamples, least=1)
         with on_standard_error() as progress:
             return measure_stability(self._surrogate, self._rules, context, resamples, progress)
@@ -272,6 +288,7 @@ class Explanation:
         *,
         predictions: Any = None,
         groups: Any = None,
+        sample_weight: Any = None,
         drop: Sequence[str] = (),
     ) -> "Evaluation":
         """These rules on new rows, or against another model or its `predictions`."""
@@ -282,7 +299,8 @@ class Explanation:
         if model is not None and predictions is not None:
             raise GlasstreeError("evaluate takes a model or its predictions, not both.")
         given, about = predictions if model is None else model, self._surrogate
-        model, by_row = model_or_kept("evaluate", given, self._kept), {"groups": groups}
+        model = model_or_kept("evaluate", given, self._kept)
+        by_row = {"groups": groups, "sample_weight": sample_weight}
         with on_standard_error() as progress:
             options = {"drop": drop, "progress": progress, "about": about, "own": given is None}
             request = Request.of(model, X, about.settings, by_row, **options)
@@ -350,7 +368,7 @@ class Explanation:
         write_files({path: self.export("json")})
 
     def __str__(self) -> str:
-        return text.to_text(self._surrogate, self._rules)
+        return text.to_text(self._private, self._rules)
 
     def __repr__(self) -> str:
         return f"<Explanation: {text.headline(self._surrogate, self._rules).removesuffix('.')}>"
@@ -369,9 +387,15 @@ class Explanation:
 
         return find_all(self._surrogate, self._rules, self._kept)
 
+    @cached_property
+    def _private(self) -> Surrogate:
+        weighted = bool(self._surrogate.origin.weights)
+        tally = private_tally(self._surrogate.tally, self._rules.shape, weighted=weighted)
+        return replace(self._surrogate, tally=tally)
+
     @property
     def _report(self) -> Report:
-        return Report(self._surrogate, self._rules, lambda: self._findings)
+        return Report(self._private, self._rules, lambda: self._findings)
 
     def _context(self, question: str, X: Any = None, model: Any = None, **more: Any) -> "Context":
         from glasstree.analysis.context import context_for

@@ -13,6 +13,7 @@ class Settings(BaseModel):
 
     max_rules: Annotated[int, Field(ge=1)] | None = 256
     max_depth: Annotated[int, Field(ge=0)] | None = None
+    min_rows: Annotated[int, Field(ge=1)] | None = None
     holdout: Annotated[float, Field(ge=0, lt=1)] = 0.2
     queries: Annotated[int, Field(ge=0, le=10_000_000)] | None = None
     search: Literal["thorough", "greedy"] = "thorough"

@@ -90,3 +90,17 @@ def test_compare_reads_a_probability_in_the_others_classes_and_refuses_foreign_o
     assert glasstree.compare(old, chance, X).rules()["prediction"].tolist() == ["agree"]
     with pytest.raises(glasstree.GlasstreeError, match="no class in common"):
         glasstree.compare(old, chance > 0.5, X)
+
+
+def test_one_column_to_drop_may_be_given_bare(rules):
+    def of_four(rows):
+        return old(rows.set_axis(list(X), axis=1))
+
+    assert rules.evaluate(FRESH.assign(id=1), of_four, drop="id").fidelity > 0.99
+
+
+def test_labels_that_look_like_a_comparison_are_not_one(rules):
+    ex = glasstree.explain(np.where(X["x0"] > 0, "A: low, B: high", "agree"), X)
+    assert not ex.notices
+    with pytest.raises(glasstree.GlasstreeError, match="result of glasstree"):
+        rules.to_html(changes=ex)

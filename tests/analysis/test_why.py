@@ -16,7 +16,9 @@ def test_nine_rows_in_ten_get_changes_that_the_model_confirms(ex, adult):
         assert (why.prediction, why.model_prediction) == (ex.predict(row)[0], model.predict(row)[0])
         assert why.rule == ex.rules().set_index("node")["rule"][ex.apply(row)[0]]
         changed = why.counterfactuals
-        found += len(changed) > 0
+        if changed.empty:
+            continue
+        found += 1
         assert changed.dtypes.equals(X.dtypes)
         assert (model.predict(changed) != why.model_prediction).all()
         assert changed[fixed].drop_duplicates().equals(row[fixed].reset_index(drop=True))
@@ -32,7 +34,7 @@ def test_the_change_is_the_smallest_one():
     assert why.counterfactuals.to_dict("records") == [row | {"c0": 61, "c1": 20}]
     assert "With c0 61 (not 10) and c1 20 (not 90), the model says True." in str(why)
     assert why.agrees
-    assert why.path[0].endswith(("yes", "no"))
+    assert why.path in (["c1 ≤ 20: no"], ["c0 ≤ 60: yes"])
     assert ex.why(row, fixed="c0").counterfactuals.empty
 
 
@@ -48,6 +50,7 @@ def test_the_model_gets_its_own_frame_type_whatever_the_row_came_as(convert):
         )
 
     ex = glasstree.explain(model, table, queries=1000, search="greedy")
+    assert "refused" not in str(ex)
     whys = [ex.why(row) for row in (table[20:21], X.iloc[20], X.iloc[20].to_dict())]
     assert len({str(why) for why in whys}) == 1
     assert whys[0].changes

@@ -1,7 +1,9 @@
 import json
+import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,3 +100,56 @@ def test_a_slow_model_shows_the_time_left_and_ctrl_c_stops_it_cleanly(tmp_path):
         assert "Traceback" not in running.stderr.read()
     assert running.returncode == 130
     assert not (tmp_path / "page.html").exists()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A Parquet folder, its saved explanation, and an old output."""
+    (tmp_path / "log").mkdir()
+    log = numbers().assign(said=lambda X: X["x0"] > 0)
+    log.to_parquet(tmp_path / "log" / "0.parquet")
+    glasstree.explain("said", log).save(tmp_path / "ex.json")
+    (tmp_path / "a.md").write_text("old")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [("locked/b.md", "folder is read-only"), ("b.md", "read-only"), ("log/b.md", "part of log")],
+)
+def test_an_output_that_cannot_be_written_costs_no_other(folder, second, cause):
+    (folder / "locked").mkdir(0o555)
+    (folder / "b.md").touch(0o444)
+    result = command("explain", "log", "--predictions", "said", "-oa.md", "-o", second, cwd=folder)
+    assert (result.returncode, (folder / "a.md").read_text()) == (2, "old")
+    assert cause in result.stderr
+
+
+def limit_files_to(size):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return limit
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["export", "ex.json", "-oa.md", "-ob.html"],
+        ["check", "ex.json", "log", "--predictions=said"],
+    ],
+    ids=["outputs", "scratch"],
+)
+def test_a_full_disk_is_bad_input_and_never_a_failed_check(folder, words):
+    result = command(*words, cwd=folder, preexec_fn=limit_files_to(5000))
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1), result.stderr
+    assert sorted(path.name for path in folder.iterdir()) == ["a.md", "ex.json", "log"]
+    assert (folder / "a.md").read_text() == "old"
+
+
+def test_so_is_a_full_standard_output(folder):
+    words = [sys.executable, "-m", "glasstree", "check", "ex.json", "log", "--predictions=said"]
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(words, cwd=folder, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (2, "Error: No space left on device.\n")

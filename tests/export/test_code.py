@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -146,3 +147,68 @@ def test_durations_export_where_the_database_has_them(select, request):
             ex.to_sql("sqlite")
     else:
         assert select(X, ex) == ex.predict(X).tolist()
+
+
+def neighbours(values):
+    """Each value gets the other answer from the one before, so every threshold is a close one."""
+    X = pd.DataFrame({"v": values})
+    return glasstree.explain(np.arange(len(X)) % 2, X, **PAPER, min_category_rows=1)
+
+
+def assert_all_agree(ex, X, select):
+    nodes = ex.apply(X).tolist()
+    assert len(set(nodes)) > 1
+    assert select(X, ex, nodes=True) == nodes
+    assert list(map(python_of(ex)["rule"], X.to_dict("records"))) == nodes
+
+
+def test_float32_is_compared_as_pandas_compares_it(select):
+    ex = neighbours(np.float32([0.05, 0.15, 0.25, 0.35, 0.65, 0.75]))
+    X = pd.DataFrame({"v": np.arange(10, dtype=np.float32) / np.float32(10)})
+    for node, rule in ex.rules()[["node", "rule"]].to_numpy():
+        assert X.query(rule.replace("≤", "<="), engine="python").index.equals(
+            X.index[ex.apply(X) == node]
+        )
+    assert_all_agree(ex, X, select)
+    wide = neighbours([0.05, 0.15, 0.25, 0.35, 0.65, 0.75])
+    assert (wide.apply(X) == ex.apply(X)).all()
+    assert [python_of(wide)["rule"]({"v": v}) for v in X["v"].to_numpy()] == ex.apply(X).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int64"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_large_whole_numbers_are_compared_exactly(select, dtype, sign):
+    gaps = [None] * (dtype == "Int64")
+    ex = neighbours(pd.array([sign * (2**60 + 1000 * at) for at in range(9)] + gaps, dtype))
+    ends = {int(n) for n in re.findall(r"-?\d{19}", " ".join(ex.rules()["rule"]))}
+    values = [end + off for end in ends for off in (-130, -1, 0, 1, 130)]
+    X = pd.DataFrame({"v": pd.array(values + gaps, dtype)})
+    for node, rule in ex.rules()[["node", "rule"]].to_numpy():
+        for value, found in zip(values, ex.apply(X), strict=False):
+            test = (
+                rule.replace("≤", "<=").replace("v is missing", "False").replace("missing", "False")
+            )
+            assert eval(test, {"v": value}) == (found == node)
+    assert_all_agree(ex, X, select)
+    assert (ex.apply(pa.Table.from_pandas(X).replace_schema_metadata()) == ex.apply(X)).all()
+
+
+def test_dates_at_the_end_of_time_are_compared_exactly(select):
+    days = ["0001-01-01", "2024-01-01", "9999-12-30", "9999-12-31", "9999-12-31 23:59:59"]
+    ex = neighbours(np.array(days, "M8[us]"))
+    more = ["9999-12-31 00:00:00.002", "9999-12-31 23:59:59.998", "0001-01-01 00:00:01"]
+    assert_all_agree(ex, pd.DataFrame({"v": np.array(days + more, "M8[us]")}), select)
+    X = pd.DataFrame({"v": np.array([f"{day[:10]} 00:00:00.000001" for day in days], "M8[us]")})
+    assert list(map(python_of(ex)["rule"], X.to_dict("records"))) == ex.apply(X).tolist()
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"), [([b"a", b"b", b"c", b"d"], "bytes"), ([1, True, 0, False], "booleans")]
+)
+def test_values_that_sql_cannot_tell_apart_are_exact_in_python_and_refused_in_sql(values, cause):
+    X = pd.DataFrame({"v": pd.Series(values, dtype=object)})
+    ex = neighbours(X["v"])
+    assert ex.predict(X).tolist() == ex.predict(X[::-1])[::-1].tolist() == [0, 1, 0, 1]
+    assert [python_of(ex)["predict"]({"v": value}) for value in values] == [0, 1, 0, 1]
+    with pytest.raises(glasstree.GlasstreeError, match=f"'v' holds {cause}"):
+        ex.to_sql("sqlite")

@@ -11,7 +11,7 @@ import glasstree
 
 def test_fidelity_is_the_agreement_on_heldout_rows(ex, adult):
     model, X, _ = adult
-    agrees, out, nodes = ex.predict(X) == model.predict(X), heldout(X), ex.apply(X)
+    agrees, out, nodes = ex.predict(X) == model.predict(X), ex.heldout(), ex.apply(X)
     assert ex.fidelity == agrees[out].mean()
     for rule in ex.rules().itertuples():
         assert rule.rows == (nodes == rule.node).sum()

@@ -1,6 +1,11 @@
 import json
 import os
+import signal
+import subprocess
 import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cloudpickle
@@ -10,7 +15,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from distributed import Client, LocalCluster
-from support import command, heldout, mixed, mixed_model, numbers
+from support import command, linear, mixed, mixed_model, numbers, series
 
 import glasstree
 
@@ -71,7 +76,7 @@ def test_every_row_is_counted_and_the_rare_class_keeps_its_rule(log, path):
     assert rules["model_accuracy"].dropna().tolist() == pytest.approx(right.tolist())
     assert np.mean(ex.predict(log[log["said"] == "rare"]) == "rare") > 0.9
 
-    out, agrees = heldout(log[["a", "b", "town"]]), ex.predict(log) == log["said"]
+    out, agrees = ex.heldout(), ex.predict(log) == log["said"]
     assert out[log["a"] == log["a"].mode()[0]].mean() == pytest.approx(0.2, abs=0.02)
     assert rules["heldout_rows"].sum() == out.sum()
     assert ex.fidelity == agrees[out].mean()
@@ -113,6 +118,7 @@ def test_a_small_file_gives_the_tree_of_the_frame(tmp_path):
         return mixed_model(rows)
 
     streamed = glasstree.explain(same_dtypes, tmp_path / "small.parquet", queries=7000)
+    assert "refused" not in str(streamed)
     assert streamed.to_html() == glasstree.explain(same_dtypes, X, queries=7000).to_html()
 
 
@@ -132,7 +138,7 @@ def test_a_lazy_frames_model_gets_polars_and_each_row_once(log):
 def test_groups_and_evaluate_equal_those_in_memory(log, path):
     ex, in_memory = stored(path, groups="user"), stored(log, groups="user")
     assert ex.rules()["heldout_rows"].sum() == in_memory.rules()["heldout_rows"].sum()
-    assert np.diff(ex.fidelity_interval) > 0.03
+    assert pd.Series(ex.heldout()).groupby(log["user"]).nunique().max() == 1
     streamed, whole = (ex.evaluate(X, "truth", groups="user", drop=["said"]) for X in (path, log))
     pd.testing.assert_frame_equal(streamed.rules, whole.rules)
     assert streamed.fidelity_interval == whole.fidelity_interval
@@ -214,3 +220,123 @@ def test_the_command_line_uses_a_scheduler(client, path):
     here, there = command(*words), command(*words, "--scheduler", client.scheduler.address)
     assert there.returncode == 0, there.stderr
     assert json.loads(there.stdout) == json.loads(here.stdout)
+
+
+@pytest.fixture(params=["parquet", "lazy", "dask"])
+def streamed(request, tmp_path):
+    """Stores a frame in uneven parts, as a source of that kind."""
+
+    def store(frame):
+        for at, rows in enumerate(np.split(np.arange(len(frame)), [700, 701, len(frame) // 2])):
+            frame.iloc[rows].to_parquet(tmp_path / f"part.{at}.parquet", index=False)
+        read = {"parquet": Path, "lazy": pl.scan_parquet, "dask": dd.read_parquet}
+        return read[request.param](tmp_path)
+
+    return store
+
+
+@pytest.mark.parametrize("kind", ["copies", "a series", "five groups", "common cases"])
+def test_units_are_found_from_the_sample_as_they_are_in_memory(streamed, kind):
+    X, groups = numbers(15_000, 12), None
+    if kind == "copies":
+        X = X[:1500].sample(15_000, replace=True, random_state=0).assign(request=np.arange(15_000))
+    elif kind == "a series":
+        X = series(15_000, 0.97)
+    elif kind == "five groups":
+        X, groups = X.assign(site=X.index // 3000), "site"
+    else:
+        X = X.assign(**{f"x{at}": (X[f"x{at}"] > 0) * (at < 6) for at in range(12)})
+    X["said"] = linear(X)
+    ex, whole = (glasstree.explain("said", t, groups=groups, **GREEDY) for t in (streamed(X), X))
+    out = ex.heldout()
+    assert (out == whole.heldout()).all()
+    assert (out == ex.heldout(X)).all()
+    assert ex.fidelity == np.mean((ex.predict(X) == X["said"])[out])
+    together = {"copies": X.index, "five groups": X.get("site")}.get(kind)
+    if together is not None:
+        assert pd.Series(out).groupby(np.asarray(together)).nunique().max() == 1
+    assert (np.mean(np.diff(out)) < 0.02) == (kind in ("a series", "five groups"))
+
+
+def test_weights_and_min_rows_hold_for_every_row(streamed):
+    X = numbers(15_000, 12).assign(said=linear, w=lambda X: np.exp(X["x0"]))
+    X["truth"] = (X["said"] ^ (X["x1"] > 1)).astype(float).mask(X.index % 3 == 0)
+    ex = glasstree.explain("said", streamed(X), "truth", sample_weight="w", min_rows=200).whole()
+    out, nodes = ex.heldout(), ex.apply(X)
+    assert ex.fidelity == pytest.approx(
+        np.average((ex.predict(X) == X["said"])[out], weights=X["w"][out])
+    )
+    assert ex.n_rules > 8
+    assert pd.Series(nodes[~out]).value_counts().min() >= 200
+    by_rule = ex.model_errors(by="rule")
+    pd.testing.assert_frame_equal(by_rule, ex.rules()[list(by_rule)])
+    assert by_rule["rows"].sum() == len(X)
+    assert ex.model_errors()["rows"][0] == pytest.approx((X["x1"] > 1).sum(), rel=0.15)
+
+
+@pytest.mark.parametrize("read", [Path, dd.read_parquet])
+def test_parts_with_their_own_categories_give_the_model_one_list(read, tmp_path):
+    for at, towns in enumerate([["Ely", "Ayr"], ["Ayr", "Cork"], ["Bath", "Cork", "Ely"]]):
+        town = pd.Categorical(np.resize(towns, 3000), towns)
+        numbers(3000, seed=at).assign(town=town).to_parquet(tmp_path / f"{at}.parquet")
+
+    def by_code(rows):
+        return rows["town"].cat.codes
+
+    ex, whole = glasstree.explain(by_code, read(tmp_path), **GREEDY), pd.read_parquet(tmp_path)
+    assert (ex.predict(whole) == by_code(whole)).all()
+    assert "differently" not in str(ex)
+
+
+def test_dask_reads_each_partition_twice_and_no_more(log, tmp_path):
+    def read(at):
+        tempfile.NamedTemporaryFile(dir=tmp_path, prefix=str(at), delete=False).close()
+        return log[at::4]
+
+    stored(dd.from_map(read, range(4), meta=log[:0]), groups="user")
+    assert sorted(path.name[0] for path in tmp_path.iterdir()) == list("00112233")
+
+
+def test_a_histogram_sees_rows_that_take_turns():
+    X = numbers(288_000, 1).assign(site=np.resize(["a", "b", "c"], 288_000))
+    (site,) = glasstree.explain(X["site"] == "a", X, **GREEDY).view_data()["features"]
+    assert np.divide(site["bars"][:3], sum(site["bars"])) == pytest.approx(1 / 3, abs=0.02)
+
+
+def test_a_slow_model_holds_up_no_other_run(path):
+    entered, released = threading.Event(), threading.Event()
+
+    def slow(rows):
+        entered.set()
+        released.wait()
+        return model(rows)
+
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            pool.submit(glasstree.explain, slow, path, **GREEDY)
+            assert entered.wait(120)
+            assert pool.submit(glasstree.explain, model, path, **GREEDY).result(120).fidelity > 0.9
+        finally:
+            released.set()
+
+
+HUNG = """
+import sys, time, polars, glasstree
+def hung(rows):
+    print("asked", flush=True)
+    time.sleep(600)
+glasstree.explain(hung, polars.scan_parquet(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_one_signal_stops_a_hung_model_and_leaves_no_rows_behind(path, tmp_path, stop):
+    options = {"env": os.environ | {"TMPDIR": str(tmp_path)}, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HUNG, path], **options) as running:
+        try:
+            assert running.stdout.readline() == b"asked\n"
+            running.send_signal(stop)
+            assert running.wait(60) == -stop
+        finally:
+            running.kill()
+    assert not [left for left in tmp_path.rglob("*") if left.is_file()]

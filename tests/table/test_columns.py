@@ -8,10 +8,10 @@ import glasstree
 
 def test_the_model_gets_the_very_dtypes_and_cannot_change_the_table():
     X = mixed().assign(name=lambda X: [f"person {at}" for at in X.index], flat=1, empty=None)
-    before = X.copy()
+    before, dtypes = X.copy(), []
 
     def vandal(rows):
-        assert rows.dtypes.equals(before.dtypes)
+        dtypes.append((len(rows), rows.dtypes))
         answers = mixed_model(rows)
         rows.iloc[:, 1] = 0.0
         rows.pop("age")
@@ -19,6 +19,8 @@ def test_the_model_gets_the_very_dtypes_and_cannot_change_the_table():
 
     ex = glasstree.explain(vandal, X)
     pd.testing.assert_frame_equal(X, before)
+    assert sum(n_rows for n_rows, _ in dtypes) > 100_000
+    assert all(seen.equals(before.dtypes) for _, seen in dtypes)
     assert set(ex.whole().features().query("splits > 0")["feature"]) == set(mixed())
     assert "Rules cannot use the values of 'name':" in ex.notices[0]
 
@@ -74,6 +76,8 @@ def test_features_limits_the_rules_and_not_the_model():
         (numbers(), {"class_names": ["True", "False"]}, "would swap the classes"),
         (numbers(), {"groups": [1, 2]}, "groups has 2 values"),
         (numbers(), {"groups": [1] * 2000}, "only one group"),
+        (numbers(), {"groups": np.arange(2000) % 3}, "only three groups.*use by"),
+        (numbers(), {"min_rows": 1900}, "min_rows is 1,900, but only 1,"),
         (numbers(), {"features": ["x11"]}, "no column 'x11'. Did you mean 'x1'"),
         (numbers(), {"holdout": 1}, "holdout must be less than 1"),
         (numbers(), {"max_rules": 0}, "max_rules must be greater"),

@@ -28,6 +28,7 @@ def test_every_frame_library_gives_the_same_tree_and_gets_its_own_type(convert):
 
     expected = glasstree.explain(mixed_model, X, queries=6000).whole()
     ex = glasstree.explain(model, other, queries=6000).whole()
+    assert "refused" not in str(ex)
     pd.testing.assert_frame_equal(ex.rules(), expected.rules())
     assert (ex.apply(X) == expected.apply(other)).all()
 
@@ -42,6 +43,7 @@ def test_a_sparse_matrix_gives_the_arrays_tree(convert):
 
     expected = glasstree.explain(lambda rows: rows @ np.ones(4) > 1.5, X, queries=6000)
     ex = glasstree.explain(model, convert(X), queries=6000)
+    assert "refused" not in str(ex)
     pd.testing.assert_frame_equal(ex.rules(), expected.rules())
     assert (ex.apply(convert(X)) == ex.apply(X)).all()
 

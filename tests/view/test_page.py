@@ -55,6 +55,19 @@ def test_the_slider_cuts_the_tree_as_python_does(open_page, ex):
     expect(page.get_by_test_id("fidelity")).to_contain_text(percent(ex.whole().fidelity))
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_page_gives_pythons_interval_with_groups_and_weights(open_page, weighted):
+    groups = np.arange(4000) % 60
+    X = numbers(4000) + numbers(60, seed=1).to_numpy()[groups]
+    weight = np.exp(X["x1"] / 2) if weighted else None
+    ex = glasstree.explain(X.sum(axis=1) > 0, X, groups=groups, sample_weight=weight)
+    slider = (page := open_page(ex)).get_by_test_id("fidelity-slider")
+    slider.press("Home")
+    for size in ex.curve()["rules"][:8]:
+        assert_shows(page, ex.prune(rules=size))
+        slider.press("ArrowRight")
+
+
 def test_the_slider_cuts_while_it_is_dragged(open_page, ex):
     page = open_page(ex)
     slider = page.get_by_test_id("fidelity-slider")

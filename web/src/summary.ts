@@ -55,6 +55,8 @@ export interface Findings {
   rules: number[];
   blindSpots: Segment[];
   modelErrors: Segment[] | null;
+  /** How many more of those would give away true labels. */
+  withheld: number;
 }
 
 export interface Changes {

@@ -1,14 +1,23 @@
 """The rows and the model that a later question needs: those of the run, or those given now."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
+from glasstree.arrays import Mask
 from glasstree.errors import GlasstreeError, unknown_column
 from glasstree.pipeline.describe import named_values
 from glasstree.pipeline.gather import Context, fingerprint, gathering
+from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.request import Request
+from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import survey
 from glasstree.rules.surrogate import Surrogate
+from glasstree.table.frames import Table
 from glasstree.table.sources import MemorySource, is_streamed
 from glasstree.workers import SERIAL, Workers
 
@@ -29,7 +38,7 @@ def context_for(
     if X is None:
         return _revised(require_rows(question, kept), surrogate, model, by_row.get("y"))
     model, settings = model_or_kept(question, model, kept), surrogate.settings
-    request = Request.of(model, X, settings, by_row, about=surrogate, own=True)
+    request = Request.of(model, X, settings, _with_kept(by_row, X, kept), about=surrogate, own=True)
     with (
         Workers() as workers,
         gathering(request, workers, settings.holdout if split else 0) as (source, context),
@@ -39,7 +48,10 @@ def context_for(
     if absent := [name for name in names if name not in rows.table.position]:
         raise unknown_column(absent[0], source.names)
     if split and is_its_table(surrogate, context):
-        require_same_split(surrogate, context, int(rows.hashes[rows.scored].sum()))
+        scored = rows.units.heldout | (not settings.holdout)
+        _require_same_split(surrogate, context, int(rows.hashes[scored].sum()))
+    if split and surrogate.origin.weights and rows.weights is None:
+        raise GlasstreeError(f"The rules were weighted, so {question} needs sample_weight too.")
     used = set(surrogate.tree.feature.tolist())
     features = [
         replace(feature, has_gaps=feature.has_gaps or bool(gaps))
@@ -48,9 +60,51 @@ def context_for(
     for at, feature in enumerate(features):
         # A saved file does not hold the values of a column that no rule uses.
         if feature.usable and at not in used and feature.kind == "category":
-            values = named_values(rows.table.column(names[at]), rows, settings.min_category_rows)
+            values = named_values(rows.table.column(names[at]), context)
             features[at] = replace(feature, categories=values)
     return replace(context, features=tuple(features))
+
+
+def heldout_rows(surrogate: Surrogate, kept: Context | None, X: Any, groups: Any) -> Mask:
+    if X is None and (kept is None or kept.table):
+        return require_rows("heldout", kept).rows.units.heldout.copy()
+    X, settings = kept.request.X if X is None and kept else X, surrogate.settings
+    by_row = _with_kept({"groups": groups}, X, kept)
+    request = Request.of(None, X, settings, by_row, about=surrogate)
+    with Workers() as workers, gathering(request, workers, settings.holdout) as (source, context):
+        if not is_its_table(surrogate, context):
+            raise GlasstreeError(
+                "heldout takes the table that was explained, and these rows differ."
+            )
+        marking = partial(_marked, context.holdout)
+        parts = source.second_pass(list(context.holdout.copies.steps), marking, _chained)
+    heldout = np.concatenate([marks for _, marks, _ in sorted(parts, key=itemgetter(0))])
+    if settings.holdout:
+        _require_same_split(surrogate, context, sum(hash_total for *_, hash_total in parts))
+    # A file of format 1 has no fingerprint of its held-out rows, only their number.
+    if heldout.sum() != surrogate.tally.heldout[0]:
+        raise GlasstreeError(
+            "An earlier glasstree held these rows out, in a way that is not known."
+        )
+    return heldout
+
+
+def _marked(
+    holdout: Holdout, table: Table, memo: Rows, workers: Workers
+) -> list[tuple[int, Mask, int]]:
+    heldout = holdout.units(replace(memo, table=table)).heldout
+    return [(memo.positions[0], heldout, int(memo.hashes[heldout].sum()))]
+
+
+def _chained(lists: Sequence[list[Any]]) -> list[Any]:
+    return [item for items in lists for item in items]
+
+
+def _with_kept(by_row: dict[str, Any], X: Any, kept: Context | None) -> dict[str, Any]:
+    """The very table that was explained still has the groups and weights that came with it."""
+    earlier = kept.request.by_row if kept and X is kept.request.X else {}
+    given = {role: values for role, values in by_row.items() if values is not None}
+    return {role: earlier.get(role) for role in ("groups", "sample_weight")} | given
 
 
 def require_rows(question: str, kept: Context | None) -> Context:
@@ -76,7 +130,7 @@ def is_its_table(surrogate: Surrogate, context: Context) -> bool:
     return fingerprint(context.survey.hash_total) == surrogate.origin.fingerprint
 
 
-def require_same_split(surrogate: Surrogate, context: Context, heldout_hash_total: int) -> None:
+def _require_same_split(surrogate: Surrogate, context: Context, heldout_hash_total: int) -> None:
     origin = surrogate.origin
     if origin.groups and context.rows.groups is None and surrogate.settings.holdout:
         raise GlasstreeError(

@@ -12,6 +12,8 @@ from glasstree.arrays import Floats, Ints, Mask
 from glasstree.table.columns import Column
 
 _STEPS, _RANDOM_TRIES, _SHORTLIST, _ROUNDS = 16, 1_500, 12, 6
+# One round of candidates has about this many cells at most, so a wide table tries fewer columns.
+_CELLS = 6_000_000
 
 
 def search_changes(
@@ -40,14 +42,15 @@ def search_changes(
 
     ladders = [_ladder(column, offered[:, at]) for at, column in enumerate(columns)]
     unchanged = np.zeros(width, np.intp)
-    tries = [
-        _with(unchanged, at, _spaced(ladder, columns[at])) for at, ladder in enumerate(ladders)
-    ]
+    likeliest = np.argsort(-emphasis, kind="stable")[: _CELLS // (_STEPS * width) + 1]
+    tries = [_with(unchanged, at, _spaced(ladders[at], columns[at])) for at in np.sort(likeliest)]
     donors = np.flatnonzero(unlike)
     if len(donors):
         # Near rows are drawn more often, and give from two of their cells to all.
         donors = donors[np.argsort(np.where(offered, apart, 0)[donors] @ emphasis)]
-        drawn = donors[(rng.random(_RANDOM_TRIES) ** 2 * len(donors)).astype(int)]
+        drawn = donors[
+            (rng.random(min(_RANDOM_TRIES, _CELLS // width)) ** 2 * len(donors)).astype(int)
+        ]
         luck = np.where(
             offered[drawn], rng.exponential(size=(len(drawn), width)) / emphasis, np.inf
         )
@@ -108,7 +111,8 @@ def _smaller(
     """Take one change back, or move one number part of the way back; or take several back."""
     changed = np.flatnonzero(sources)
     found = [sources * (rng.random((8, len(sources))) < 0.6)] if len(changed) > 3 else []
-    for at in changed.tolist():
+    most = _CELLS // (_SHORTLIST * _STEPS * len(sources)) + 1
+    for at in (changed if len(changed) <= most else rng.choice(changed, most, False)).tolist():
         column, back = columns[at], np.zeros(1, np.intp)
         if column.kind != "category":
             low, high = sorted(column.values[[0, sources[at]]])

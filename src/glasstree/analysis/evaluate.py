@@ -8,7 +8,6 @@ import pandas as pd
 from glasstree.analysis.context import is_its_table
 from glasstree.arrays import Array, Floats, Mask
 from glasstree.errors import unknown_column
-from glasstree.pipeline.count import Counter
 from glasstree.pipeline.gather import gathering
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.sample import GLIMPSE_ROWS
@@ -61,7 +60,7 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request) -> Evaluation
         names = surrogate.names_in(context.columns.kept, named=source.named)
         if absent := [names[at] for at in rules.used if names[at] not in context.columns.kept]:
             raise unknown_column(absent[0], context.columns.kept)
-        now = Counter(rules, names, context.target, context.holdout).count(source).tally
+        now = context.counter(rules, names).count(source).tally
     before, nodes, notices = surrogate.tally, rules.nodes, []
     was, overall = before.fidelity.share[nodes], before.overall(nodes)
     fidelity_before, tested = float(overall.share), before.fidelity.rows[nodes]
@@ -78,6 +77,9 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request) -> Evaluation
             "These are the rows that the rules were made from, which flatters them. "
             "Both figures are for all of those rows."
         )
+    if surrogate.origin.weights and context.rows.weights is None:
+        notices.append("The earlier figures are weighted, and these are not. Pass sample_weight.")
+    notices += context.holdout.notices(context.rows.table.names, "Counted as one")
     fidelity, shares = now.fidelity, [now.share[nodes], before.share[nodes]]
     moved = _differs(shares, [_independent_rows(now), _independent_rows(before)])
     slipped = _differs([fidelity.share[nodes], was], [fidelity.rows[nodes], tested])

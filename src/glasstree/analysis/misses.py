@@ -1,15 +1,16 @@
 """Blind spots, where the rules miss the model; and errors, where the model misses the truth."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
 
 from glasstree.analysis.segments import find_segments, measure
-from glasstree.arrays import Floats, Ints
+from glasstree.arrays import Floats, Ints, Mask
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.count import Counter
 from glasstree.pipeline.gather import Context
 from glasstree.rules.findings import Findings, Segment
+from glasstree.rules.privacy import shareable_sets
 from glasstree.rules.rules import Rules, TreeRules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
@@ -17,36 +18,57 @@ from glasstree.target.truth import UNLABELLED, mismatch, true_classes
 
 
 def find_all(surrogate: Surrogate, rules: Rules, context: Context) -> Findings:
-    errors = None if surrogate.tally.truth is None else model_errors(context)
-    return Findings(blind_spots(surrogate, rules, context), errors)
+    """For a page or a file, and so within the rules of privacy."""
+    named = set(surrogate.tree.feature.tolist())
+    spots = blind_spots(surrogate, rules, context, named)
+    if surrogate.tally.truth is None:
+        return Findings(spots, None)
+    errors, scored = _errors(context, named)
+    leaves = TreeRules.whole(surrogate.tree).stops(context.usable, len(context.rows))[scored]
+    safe = shareable_sets(
+        [inside[scored] for _, inside in errors], leaves, surrogate.tally, rules.shape
+    )
+    shown = tuple(segment for (segment, _), kept in zip(errors, safe, strict=True) if kept)
+    return Findings(spots, shown, len(errors) - len(shown))
 
 
-def blind_spots(surrogate: Surrogate, rules: Rules, context: Context) -> tuple[Segment, ...]:
+def blind_spots(
+    surrogate: Surrogate, rules: Rules, context: Context, named: Set[int] | None = None
+) -> tuple[Segment, ...]:
+    """Only the `named` features' categories are spelt out; by default, all."""
     rows, said = context.rows, context.said
     leaves = TreeRules.whole(surrogate.tree).stops(context.usable, len(rows))
     ruled = surrogate.says(rules.route(context.usable, len(rows)))
     wrong, spots = ruled != said, []
-    for found in find_segments(context, wrong, rows.fitted):
+    for found in find_segments(context, wrong, rows.fitted, named):
         if spot := measure(context, found, wrong, rows.scored, ruled):
             inside = rows.scored[found.inside[rows.scored]]
             spots.append(replace(spot, cured_at=_cure(surrogate, context, rules, leaves, inside)))
     return tuple(spots)
 
 
-def model_errors(context: Context) -> tuple[Segment, ...]:
+def model_errors(context: Context) -> list[Segment]:
+    return [segment for segment, _ in _errors(context, None)[0]]
+
+
+def _errors(context: Context, named: Set[int] | None) -> tuple[list[tuple[Segment, Mask]], Ints]:
+    """Each segment with its rows, and the rows that they were all measured on."""
     rows, truth = context.rows, true_labels(context)
     wrong = context.said != truth
     fitted, scored = (some[truth[some] != UNLABELLED] for some in (rows.fitted, rows.scored))
-    found = find_segments(context, wrong, fitted)
-    return tuple(filter(None, (measure(context, each, wrong, scored, truth) for each in found)))
+    found = find_segments(context, wrong, fitted, named)
+    measured = ((measure(context, each, wrong, scored, truth), each.inside) for each in found)
+    return [(segment, inside) for segment, inside in measured if segment], scored
 
 
-def tally_of(rules: Rules, context: Context) -> Tally:
-    """For rows or labels other than the run's."""
+def tally_of(surrogate: Surrogate, rules: Rules, context: Context, *, own: bool) -> Tally:
+    """With true labels. The run's `own` rows were all counted, even if only a sample is held."""
     true_labels(context)
-    rows, counter = context.rows, Counter(rules, (), context.target, context.holdout)
+    if own:
+        return surrogate.tally
+    rows = context.rows
     stops = rules.stops(context.usable, len(rows))
-    return counter.tally(rows, rows.units, stops, context.said).tally
+    return context.counter(rules).tally(rows, rows.units, stops, context.said).tally
 
 
 def true_labels(context: Context) -> Ints:

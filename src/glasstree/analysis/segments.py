@@ -1,5 +1,6 @@
 """Short descriptions of where something goes wrong far more often than elsewhere."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from glasstree.fit.growing import grow
 from glasstree.pipeline.count import share_among
 from glasstree.pipeline.gather import Context
 from glasstree.rules.findings import Segment
+from glasstree.rules.privacy import private_text
 from glasstree.rules.rules import TreeRules
 from glasstree.workers import SERIAL
 
@@ -28,7 +30,9 @@ class Found:
     inside: Mask
 
 
-def find_segments(context: Context, wrong: Mask, fitted: Ints) -> list[Found]:
+def find_segments(
+    context: Context, wrong: Mask, fitted: Ints, named: Set[int] | None
+) -> list[Found]:
     """Search fitted rows only: the most telling segment first, then again among the rest."""
     most = min(_SEARCHED_ROWS, max(_SEARCHED_CELLS // len(context.usable), 2_000))
     if len(fitted) > most:
@@ -54,7 +58,9 @@ def find_segments(context: Context, wrong: Mask, fitted: Ints) -> list[Found]:
         if not node:
             break
         inside = (node <= leaves) & (leaves < shape.end[node])
-        found.append(Found(rules.text(node), inside))
+        found.append(
+            Found(rules.text(node) if named is None else private_text(rules, node, named), inside)
+        )
         left = left[~inside[fitted[left]]]
     return found
 

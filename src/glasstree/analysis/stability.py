@@ -76,7 +76,9 @@ def _refit(
     surrogate: Surrogate, context: Context, resample: int, size: int, workers: Workers
 ) -> Rules:
     """Half the rows, drawn by unit, vary about as much as a bootstrap does, and hold no copies."""
-    settings, every = surrogate.settings.model_copy(update={"holdout": 0}), context.rows.ordered
+    min_rows, every = surrogate.settings.min_rows, context.rows.ordered
+    halved = min_rows and round(min_rows * len(every) / len(context.rows.fitted) / 2)
+    settings = surrogate.settings.model_copy(update={"holdout": 0, "min_rows": halved})
     draw = draw_units(scramble(context.rows.units.key[every], resample), settings.seed)
     rows = every[draw <= min(np.median(draw), draw[draw < draw.max()].max(initial=-1))]
     if not len(rows):

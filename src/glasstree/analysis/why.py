@@ -23,7 +23,7 @@ from glasstree.rules.wording import no_rule_text, printable
 from glasstree.table.frames import Table, as_pandas, as_table
 from glasstree.target.answers import Answers
 
-_POOL_ROWS = 3_000
+_POOL_ROWS, _POOL_BYTES = 3_000, 32_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +164,10 @@ def _path_of(surrogate: Surrogate, rules: TreeRules, row: Table) -> Why:
 def _donors(context: Context) -> Ints:
     """A spread of rows, with some of every class however rare."""
     every, said = context.rows.ordered, context.said
-    rows = every[np.argsort(context.rows.hashes[every], kind="stable")[:_POOL_ROWS]]
+    most = min(_POOL_ROWS, int(_POOL_BYTES / context.rows.table.row_bytes) + 1)
+    rows = every[np.argsort(context.rows.hashes[every], kind="stable")[:most]]
     few = np.flatnonzero(np.bincount(said[rows], None, len(context.target)) < 5)
-    return np.append(rows, np.flatnonzero(np.isin(said, few))[:_POOL_ROWS])
+    return np.append(rows, np.flatnonzero(np.isin(said, few))[:most])
 
 
 def _pool(surrogate: Surrogate, row: Table, context: Context, donors: Ints) -> Table:

@@ -1,5 +1,6 @@
 """The `glasstree` command."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -34,6 +35,12 @@ def main() -> None:
         sys.exit(app(standalone_mode=False))
     except GlasstreeError as error:
         say(f"Error: {error}")
+    except OSError as error:
+        say(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        # Python would try again at exit to write what a full disk did not take.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        say("Error: There is not enough memory. Parquet is read a part at a time.")
     except typer.TyperException as error:
         say(f"Error: {error.format_message()}")
     sys.exit(2)

@@ -33,6 +33,7 @@ Models = Annotated[
 Trust = Annotated[bool, option("Model", "Load a format that can run code.", "--trust")]
 Predictions = Annotated[str | None, column("Model", "The model's stored answers.")]
 Groups = Annotated[str | None, column("Table", "Hold out each of its values whole.")]
+Weights = Annotated[str | None, column("Table", "The weight of each row.")]
 Drop = Annotated[list[str] | None, column("Table", "Leave it out. Repeatable.")]
 Scheduler = Annotated[str | None, option("Table", "A Dask cluster's address, to read Parquet on.")]
 Files = Annotated[
@@ -57,6 +58,7 @@ class Fitting:
     threshold: Annotated[float, option("Model", "Above this, a probability is positive.")] = 0.5
     max_rules: Annotated[int, option("Tree", "The most rules in all; 0 for no limit.")] = 256
     max_depth: Annotated[int | None, option("Tree", "The most splits above a rule.")] = None
+    min_rows: Annotated[int | None, option("Tree", "The fewest fitted rows in a rule.")] = None
     holdout: Annotated[float, option("Tree", "The share of rows that measures fidelity.")] = 0.2
     queries: Annotated[int | None, option("Tree", "Synthetic rows to put to the model.")] = None
     search: Annotated[SearchKind, option("Tree", "Improve splits, or not.")] = SearchKind.thorough

@@ -10,7 +10,7 @@ import pandas as pd
 from glasstree.app.options import Output
 from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
-from glasstree.export.files import write_files
+from glasstree.export.files import require_writable, write_files
 from glasstree.export.formats import FORMATS
 from glasstree.settings import Settings
 
@@ -22,12 +22,12 @@ def check_outputs(out: Output, inputs: Sequence[Path] = ()) -> None:
     for path in out.output or []:
         if _kind(path) not in FORMATS:
             raise GlasstreeError(f"Cannot write {path}: it must end in .{', .'.join(FORMATS)}.")
-        if not path.parent.is_dir():
-            raise GlasstreeError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.is_dir():
-            raise GlasstreeError(f"Cannot write {path}: it is a folder.")
-        if path.exists() and any(read.exists() and path.samefile(read) for read in inputs):
-            raise GlasstreeError(f"Cannot write {path}: it is also an input.")
+        require_writable(path, target := path.expanduser().resolve())
+        for read in filter(Path.exists, inputs):
+            if target.exists() and target.samefile(read):
+                raise GlasstreeError(f"Cannot write {path}: it is also an input.")
+            if target.is_relative_to(read.resolve()):
+                raise GlasstreeError(f"Cannot write {path}: it would become part of {read}.")
 
 
 def write_outputs(explanation: Explanation, paths: Sequence[Path], dialect: str | None) -> None:

@@ -27,6 +27,7 @@ class Task:
     model: BlackBox | None = None
     target: str | None = None
     groups: str | None = None
+    sample_weight: str | None = None
     drop: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -36,10 +37,13 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
     names, notices = columns_of(task.table), []
     if isinstance(task.table, pd.DataFrame) and task.table.empty:
         raise GlasstreeError(f"{task.data_name} has no rows.")
-    roles = {"predictions": task.predictions, "target": task.target, "groups": task.groups}
+    roles = {
+        role: getattr(task, role) for role in ("predictions", "target", "groups", "sample_weight")
+    }
     named: dict[str, Any] = {k: column_named(v, names) for k, v in roles.items() if v is not None}
     task = replace(task, drop=[column_named(name, names) for name in task.drop], **named)
-    inputs = [name for name in names if name not in {task.predictions, task.target, *task.drop}]
+    left_out = {task.predictions, task.target, task.sample_weight, *task.drop}
+    inputs = [name for name in names if name not in left_out]
 
     model: Any = task.model or task.predictions
     table, model_name = task.table, None
@@ -54,6 +58,7 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
         table,
         task.target,
         groups=task.groups,
+        sample_weight=task.sample_weight,
         drop=task.drop,
         model_name=model_name,
         data_name=task.data_name,

@@ -58,7 +58,7 @@ def train_on_half(
 ) -> Trained:
     """Rows that a model was trained on flatter it, so the other half is left to be explained."""
     _check_target(y)
-    request = Request.of(None, X, Settings(seed=seed), {"groups": groups})
+    request = Request.of(pd.factorize(y)[0], X, Settings(seed=seed), {"groups": groups})
     with gathering(request, SERIAL, 0) as (_, context):
         columns = context.rows.table.columns()
     # Scrambled, so that this split has nothing in common with the one that holds rows out later.

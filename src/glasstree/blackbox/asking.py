@@ -1,17 +1,20 @@
 """Put rows to a model in batches, and read one answer for each."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from glasstree.arrays import Array, Ints
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, ModelError
+from glasstree.errors import GlasstreeError, ModelError, Outage
 from glasstree.progress import Progress, silent
 from glasstree.table.frames import Table
+from glasstree.table.sources import is_reordered
 from glasstree.target.answers import Answers, as_array, named_classes, read_answers
 
 _FIRST_BATCH_ROWS, _BATCH_BYTES = 256, 64_000_000
@@ -34,7 +37,7 @@ class Asker:
 
     def ask_at_once(self, table: Table) -> Answers:
         """For rows that are one batch already."""
-        raw = self._call(table.select(self.columns).take(slice(None)))
+        raw = self._answer(table.select(self.columns).take, slice(None))
         return self._read([as_array(raw, table.n_rows)], raw)
 
     def ask_mixed(
@@ -55,7 +58,7 @@ class Asker:
             self.progress(stage, done, n_rows)
             stop = min(done + size, n_rows)
             started = time.perf_counter()
-            raw = self._call(rows(slice(done, stop)))
+            raw = self._answer(rows, slice(done, stop))
             batches.append(as_array(raw, stop - done))
             if time.perf_counter() - started < _QUICK_BATCH_SECONDS:
                 size = min(8 * size, most)
@@ -68,10 +71,35 @@ class Asker:
         declared = self.box.classes or named_classes(raw)
         return read_answers(np.concatenate(batches), self.threshold, declared)
 
+    def _answer(self, rows: Callable[[slice], Any], some: slice) -> Any:
+        """In the order of the rows, even if the model sorted them."""
+        batch = rows(some)
+        index = batch.index if isinstance(batch, pd.DataFrame) else None
+        raw = self._call(batch)
+        if index is None or not is_reordered(raw, index):
+            return raw
+        numbered = pd.RangeIndex(len(index))
+        if index.is_unique and not raw.index.equals(numbered):
+            return raw.loc[index]
+        # It may have sorted the rows or numbered its answers afresh. With these rows both are one.
+        raw = self._call(rows(some).set_axis(numbered))
+        return raw.loc[numbered] if is_reordered(raw, numbered) else raw
+
     def _call(self, rows: Any) -> Any:
         try:
             return self.box.predict(rows)
         except GlasstreeError:
             raise
         except Exception as error:
-            raise ModelError(f"The model raised {type(error).__name__}: {error}") from error
+            kind = Outage if _is_outage(error) else ModelError
+            raise kind(f"The model raised {type(error).__name__}: {error}") from error
+
+
+def _is_outage(error: BaseException | None) -> bool:
+    """Libraries wrap the system's errors in their own, or only name them alike."""
+    if error is None:
+        return False
+    names = " ".join(kind.__name__ for kind in type(error).__mro__)
+    named = re.search("OSError|Memory|Timeout|Connect|Transport|Unavailable|Exhausted", names)
+    said = re.search("out of memory|allocate", str(error))
+    return bool(named or said) or _is_outage(error.__cause__)

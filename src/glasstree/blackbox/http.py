@@ -10,11 +10,13 @@ from typing import Any
 
 import httpx
 
-from glasstree.errors import GlasstreeError, ModelError
+from glasstree.errors import GlasstreeError, ModelError, Outage
 
 TOKEN_VARIABLE = "GLASSTREE_TOKEN"
 _TRIES = 4
 _WORTH_RETRYING = {408, 429, 502, 503, 504}
+# What servers answer when a model raises on its rows.
+_REFUSALS = {400, 422, 500}
 _LONGEST_WAIT = 60
 
 
@@ -39,7 +41,7 @@ class Server:
             self._client = httpx.Client(timeout=self._timeout)
             weakref.finalize(self, self._client.close)
         for attempt in range(1, _TRIES + 1):
-            wait = 2.0**attempt / 4
+            wait, refused = 2.0**attempt / 4, False
             try:
                 reply = self._client.request(
                     "GET" if body is None else "POST",
@@ -57,6 +59,7 @@ class Server:
                 trouble = f"answered {reply.status_code}: {self._redacted(reply.text)}"
                 if reply.status_code in (401, 403):
                     trouble += f" (its token is read from {TOKEN_VARIABLE})"
+                refused = reply.status_code in _REFUSALS
                 if reply.status_code not in _WORTH_RETRYING:
                     break
                 wait = _retry_after(reply, wait)
@@ -66,7 +69,7 @@ class Server:
             if attempt < _TRIES:
                 time.sleep(wait)
         tries = f" (tried {attempt} times)" if attempt > 1 else ""
-        raise ModelError(f"{self.name} {trouble}{tries}")
+        raise (ModelError if refused else Outage)(f"{self.name} {trouble}{tries}")
 
     def _token(self) -> str:
         token = os.environ.get(TOKEN_VARIABLE, "").strip()

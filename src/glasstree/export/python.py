@@ -8,7 +8,7 @@ from glasstree.export.text import headline
 from glasstree.rules.conditions import Choice, Condition, listed, takes_gaps
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.table.columns import Kind, label_text
+from glasstree.table.columns import Kind, bound, label_text
 from glasstree.table.features import Feature
 
 _SOURCE = '''"""Rules that imitate a model, written by glasstree.
@@ -39,6 +39,12 @@ def _read(value, as_kind):
     return None if gap else as_kind(value)
 
 
+def _number(value):
+    if type(value).__name__ in ("float32", "float16"):
+        return float(str(value))  # As it is written, not as it is stored.
+    return int(value) if hasattr(value, "__index__") else float(value)
+
+
 def _text(value):
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -53,7 +59,7 @@ def _seconds(value):
     return value / timedelta(seconds=1)
 '''
 _READERS: dict[Kind, str] = {
-    "number": "float",
+    "number": "_number",
     "boolean": "bool",
     "date": "_date",
     "utc_date": "_date",
@@ -93,15 +99,17 @@ def _test(feature: Feature, condition: Condition) -> str:
     elif feature.kind == "boolean" and (condition.low > -inf or condition.high < inf):
         test = f"{value} is {condition.high == inf}"
     elif condition.low > -inf or condition.high < inf:
-        low = f"{_literal(feature.kind, condition.low)} < " if condition.low > -inf else ""
-        high = f" <= {_literal(feature.kind, condition.high)}" if condition.high < inf else ""
+        low = f"{_literal(feature, condition.low)} < " if condition.low > -inf else ""
+        high = f" <= {_literal(feature, condition.high)}" if condition.high < inf else ""
         test = f"{low}{value}{high}"
     if takes_gaps(feature, condition):
         return f"({value} is None or {test})" if test else "True"
     return f"{value} is not None" + (f" and {test}" if test else "")
 
 
-def _literal(kind: Kind, value: float) -> str:
-    if kind in ("date", "utc_date"):
+def _literal(feature: Feature, value: float) -> str:
+    if feature.kind in ("date", "utc_date"):
         return f"_date({str(np.datetime64(int(value), 'us'))!r})"
-    return repr(value / 1e6 if kind == "duration" else value)
+    return repr(
+        value / 1e6 if feature.kind == "duration" else float(bound(value, feature.stored_as))
+    )

@@ -10,7 +10,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.rules.conditions import Choice, Condition, Range, listed, takes_gaps
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.table.columns import Kind, label_text
+from glasstree.table.columns import Kind, bound, label_text, number_text
 from glasstree.table.features import Feature
 
 
@@ -39,24 +39,29 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect: str | None, *, nodes: bo
 
 def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Expr:
     """Every test of a NULL is unknown, so a gap passes only where it is asked for."""
-    column: exp.Expr = exp.column(feature.name, quoted=True)
-    if (
-        dialect in ("duckdb", "postgres")
-        and feature.kind == "number"
-        and (feature.has_gaps or takes_gaps(feature, condition))
-    ):
-        # These can hold a gap as NaN, which they would take for the highest number.
-        column = exp.Nullif(this=exp.cast(column, "DOUBLE"), expression=exp.Literal.string("NaN"))
-    is_null = column.is_(exp.null())
+    if feature.stored_as in ("bytes", "booleans among numbers"):
+        raise GlasstreeError(
+            f"Column {feature.name!r} holds {feature.stored_as}, which SQL compares in another "
+            "way. Turn it into text before explaining."
+        )
+    column = exp.column(feature.name, quoted=True)
+    # These can hold a gap as NaN, which they would take for the highest number.
+    with_nan = dialect in ("duckdb", "postgres") and feature.kind == "number"
+    nan_as_null = exp.Nullif(this=exp.cast(column, "DOUBLE"), expression=exp.Literal.string("NaN"))
+    is_gap = (nan_as_null if with_nan else column).is_(exp.null())
     if isinstance(condition, Choice):
         test = _category_test(feature, condition, column)
+    elif condition.only_gaps:
+        test = None
+    elif condition.low == -inf and condition.high == inf:
+        test = is_gap.not_()
     else:
-        test = (
-            None if condition.only_gaps else _range_test(feature.kind, condition, column, dialect)
-        )
+        test = _range_test(feature, condition, column, dialect)
+        if with_nan and feature.has_gaps and condition.high == inf and not condition.gaps:
+            test = exp.and_(test, is_gap.not_())
     if test is None:
-        return is_null
-    return exp.or_(test, is_null) if takes_gaps(feature, condition) else test
+        return is_gap
+    return exp.or_(test, is_gap) if takes_gaps(feature, condition) else test
 
 
 def _category_test(feature: Feature, choice: Choice, column: exp.Expr) -> exp.Expr | None:
@@ -68,9 +73,9 @@ def _category_test(feature: Feature, choice: Choice, column: exp.Expr) -> exp.Ex
     return among.not_() if negated else among
 
 
-def _range_test(kind: Kind, bounds: Range, column: exp.Expr, dialect: str | None) -> exp.Expr:
-    if bounds.low == -inf and bounds.high == inf:
-        return column.is_(exp.null()).not_()
+def _range_test(feature: Feature, bounds: Range, column: exp.Expr, dialect: str | None) -> exp.Expr:
+    kind = feature.kind
+    low, high = (float(bound(end, feature.stored_as)) for end in (bounds.low, bounds.high))
     if kind == "boolean":
         return column.eq(exp.convert(bounds.high == inf))
     value: exp.Expr = column
@@ -81,17 +86,17 @@ def _range_test(kind: Kind, bounds: Range, column: exp.Expr, dialect: str | None
         value = exp.Anonymous(this="JULIANDAY", expressions=[column])
     tests: list[exp.Expr] = []
     if bounds.low > -inf:
-        tests.append(value > _literal(kind, bounds.low, dialect))
+        tests.append(value > _literal(kind, low, dialect))
     if bounds.high < inf:
-        tests.append(value <= _literal(kind, bounds.high, dialect))
+        tests.append(value <= _literal(kind, high, dialect))
     return exp.and_(*tests)
 
 
 def _literal(kind: Kind, value: float, dialect: str | None) -> exp.Expr:
     if kind == "number":
-        text = repr(value).removesuffix(".0")
+        text = number_text(value)
         # With an exponent it is a double, and not a decimal that may round another way.
-        inexact = len(text) > 15 or (dialect == "duckdb" and "." in text)
+        inexact = "." in text and (len(text) > 15 or dialect == "duckdb")
         return exp.Literal.number(f"{text}e0" if inexact and "e" not in text else text)
     if kind == "duration":
         return exp.Interval(this=exp.Literal.string(int(value)), unit=exp.var("MICROSECOND"))

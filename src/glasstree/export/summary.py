@@ -93,6 +93,7 @@ def summarise_findings(
     return {
         "rules": rules.nodes.tolist(),
         "blindSpots": list(map(shown, findings.blind_spots)),
+        "withheld": findings.withheld,
         "modelErrors": None if errors is None else list(map(shown, errors)),
     }
 

@@ -40,6 +40,9 @@ def remarks(surrogate: Surrogate) -> list[str]:
         rows = "rows given" if labelled == tally.rows[0] else f"{labelled:,} rows with a true label"
         lines.append(f"The model's own accuracy is {percent(tally.accuracy[0])} on the {rows}.")
     lines += surrogate.target.remarks()
+    if origin.weights:
+        by = f" by {origin.weights!r}" if isinstance(origin.weights, str) else ""
+        lines.append(f"Every share and fidelity is weighted{by}. Counts are of rows.")
     if origin.synthetic_rows:
         lines.append(
             f"The model also answered {origin.synthetic_rows:,} synthetic rows, which are in no "

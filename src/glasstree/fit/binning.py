@@ -10,6 +10,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.fit.compiling import kernel
 from glasstree.fit.thresholds import Edges, choose_edges
 from glasstree.fit.training_set import TrainingSet
+from glasstree.table.columns import bound
 from glasstree.workers import Workers, blocks
 
 # Their codes, and those of "other" and a gap, fit in 16 bits.
@@ -30,11 +31,12 @@ class Binned(NamedTuple):
     first_bin: Ints
     is_category: Mask
     n_classes: int
+    support: Ints  # int32: the real rows that each row stands for
+    least: int  # the support that either side of a split needs
 
     def subset(self, rows: Ints) -> "Binned":
-        return self._replace(
-            codes=self.codes[rows], labels=self.labels[rows], weights=self.weights[rows]
-        )
+        by_row = ("codes", "labels", "weights", "support")
+        return self._replace(**{name: getattr(self, name)[rows] for name in by_row})
 
     @property
     def every_row(self) -> Ints:
@@ -70,7 +72,7 @@ def choose_bins(
     return Bins(features, dict(zip(numeric, edges, strict=True)))
 
 
-def bin_rows(training: TrainingSet, bins: Bins, workers: Workers) -> Binned:
+def bin_rows(training: TrainingSet, bins: Bins, workers: Workers, least: int = 0) -> Binned:
     widths = [
         2 + (len(bins.edges[at].values) if at in bins.edges else training.features[at].other)
         for at in bins.features
@@ -83,12 +85,16 @@ def bin_rows(training: TrainingSet, bins: Bins, workers: Workers) -> Binned:
         )
     codes = np.empty((len(training), len(bins.features)), np.uint16)
 
+    edges = {
+        at: bound(own.values, training.columns[at].stored_as) for at, own in bins.edges.items()
+    }
+
     def bin_block(rows: slice) -> None:
         for column, at in enumerate(bins.features):
             values = training.values(at, rows)
             if at in bins.edges:
                 numbers = values.astype(np.float64, copy=False)
-                _find_bins(numbers, bins.edges[at].values, codes[rows], column)
+                _find_bins(numbers, edges[at], codes[rows], column)
             else:
                 codes[rows, column] = values
 
@@ -100,6 +106,8 @@ def bin_rows(training: TrainingSet, bins: Bins, workers: Workers) -> Binned:
         np.cumsum([0, *widths], dtype=np.int64),
         np.array([at not in bins.edges for at in bins.features], bool),
         training.n_classes,
+        np.array(training.support, np.int32),
+        least,
     )
 
 

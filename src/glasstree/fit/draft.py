@@ -64,16 +64,28 @@ def part(draft: Draft, data: Binned, rows: Ints) -> tuple[Ints, Ints]:
 
 def without_empty_nodes(draft: Draft, totals: Ints) -> tuple[Draft, Ints]:
     """A split that sends every row one way gives way to the child that gets them."""
-    reached = totals.sum(axis=1) > 0
-    if reached.all():
-        return draft, totals
-    heir = np.arange(len(reached))
+    draft, kept = _spliced(draft, totals.sum(axis=1), 1)
+    return draft, totals[kept]
+
+
+def without_small_nodes(draft: Draft, data: Binned, rows: Ints) -> Draft:
+    """A split that leaves one side too few real rows gives way to its other child."""
+    if not data.least:
+        return draft
+    support = trace(draft, data._replace(weights=data.support), rows).totals.sum(axis=1)
+    return _spliced(draft, support, data.least)[0]
+
+
+def _spliced(draft: Draft, sizes: Ints, least: int) -> tuple[Draft, Ints | slice]:
+    if sizes.min() >= least:
+        return draft, slice(None)
+    heir = np.arange(len(sizes))
     for node in np.flatnonzero(draft.column >= 0)[::-1]:
         left, right = draft.children[node]
-        if not (reached[left] and reached[right]):
-            heir[node] = heir[left if reached[left] else right]
+        if min(sizes[left], sizes[right]) < least:
+            heir[node] = heir[left if sizes[left] > sizes[right] else right]
     kept, children = _walk(draft.column[heir], draft.children[heir], 0)
-    return Draft(draft.column[heir[kept]], children, draft.sides[heir[kept]]), totals[kept]
+    return Draft(draft.column[heir[kept]], children, draft.sides[heir[kept]]), kept
 
 
 def trace(draft: Draft, data: Binned, rows: Ints, workers: Workers = SERIAL) -> Traffic:

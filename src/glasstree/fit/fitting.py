@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glasstree.fit.binning import Bins, bin_rows, choose_bins
+from glasstree.fit.draft import without_small_nodes
 from glasstree.fit.finishing import finish
 from glasstree.fit.growing import grow
 from glasstree.fit.search.recovery import recover
@@ -23,6 +24,8 @@ _STAGE_LEAVES = 4_096
 class Limits:
     rules: int = sys.maxsize
     depth: int = sys.maxsize
+    # The fewest real rows in a leaf.
+    rows: int = 0
 
 
 def fit_tree(
@@ -46,13 +49,15 @@ def fit_tree(
 def _fit_stage(
     training: TrainingSet, bins: Bins, limits: Limits, workers: Workers, *, thorough: bool = False
 ) -> Tree:
-    data = bin_rows(training, bins, workers)
+    data = bin_rows(training, bins, workers, limits.rows)
     leaves = min(limits.rules, _STAGE_LEAVES)
     if thorough:
         draft = search(data, leaves, limits.depth, workers)
     else:
         draft = grow(data, data.every_row, leaves, limits.depth, workers)
-    return finish(draft, data, bins, training.features, workers)
+    return finish(
+        without_small_nodes(draft, data, data.every_row), data, bins, training.features, workers
+    )
 
 
 def _recovered(tree: Tree, training: TrainingSet, limits: Limits, workers: Workers) -> Tree | None:
@@ -68,7 +73,7 @@ def _recovered(tree: Tree, training: TrainingSet, limits: Limits, workers: Worke
     used = tree.features_used(cuts.at_most(2 * READABLE_LEAVES).splitting)
     narrow = replace(training, columns={at: training.columns[at] for at in used})
     bins = choose_bins(narrow, workers, every_row=True, finest=True)
-    fine = bin_rows(narrow, bins, workers)
+    fine = bin_rows(narrow, bins, workers, limits.rows)
     small = finish(recover(fine, limits.depth, workers), fine, bins, training.features, workers)
     fits = len(small.shape) < 2 * min(READABLE_LEAVES, limits.rules)
     return small if fits and small.score[~small.shape.splits].sum() >= whole else None
@@ -92,7 +97,7 @@ def _grow_on(tree: Tree, training: TrainingSet, limits: Limits) -> Tree:
         if shape.depth[leaf] >= limits.depth:
             continue
         inside = training.subset(order[ends[leaf] : ends[leaf + 1]])
-        within = Limits(room + 1, limits.depth - int(shape.depth[leaf]))
+        within = Limits(room + 1, limits.depth - int(shape.depth[leaf]), limits.rows)
         branch = _fit_stage(inside, choose_bins(inside, SERIAL, every_row=True), within, SERIAL)
         if len(branch.shape) > 1:
             branches[leaf] = _grow_on(branch, inside, within)

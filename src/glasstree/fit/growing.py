@@ -64,6 +64,7 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draf
         slot=np.zeros(nodes, np.int64),
         slot_taken=np.zeros(slots, bool),
         histograms=np.empty((slots, cells), np.int32),
+        support=np.zeros(n_bins),
         newest=np.array([0, -1]),
         subtract=np.zeros(1, bool),
         offered_gain=np.empty((2, len(data.is_category))),

@@ -35,6 +35,7 @@ class Growth(NamedTuple):
     slot: Ints  # which of the histograms is the node's
     slot_taken: Mask
     histograms: Ints  # slot by (bin, class)
+    support: Floats  # by bin, of the node that is being scanned
     newest: Ints  # the two nodes to scan, the smaller first
     subtract: Mask  # whether the larger one's slot holds its parent's histogram
     offered_gain: Floats  # newest node by column
@@ -73,13 +74,13 @@ def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
         if node < 0 or growth.depth[node] >= growth.max_depth:
             continue
         histogram, totals = growth.histograms[growth.slot[node]], growth.totals[node]
+        rows = growth.rows[growth.span[node, 0] : growth.span[node, 1]]
         if turn == 1 and growth.subtract[0]:
             larger, smaller = histogram[low:high], growth.histograms[growth.slot[growth.newest[0]]]
             for cell, weight in enumerate(smaller[low:high]):
                 larger[cell] -= weight
         else:
             histogram[low:high] = 0
-            rows = growth.rows[growth.span[node, 0] : growth.span[node, 1]]
             _fill_histogram(data, rows, first, last, histogram)
         n_present = 0
         for label in range(n_classes):
@@ -91,10 +92,15 @@ def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
         for column in range(first, last):
             start, stop = data.first_bin[column], data.first_bin[column + 1]
             bins, sides = by_bin[start:stop], growth.offered_sides[turn, start:stop]
+            support = growth.support[start:stop]
+            if data.least:
+                support[:] = 0
+                for row in rows:
+                    support[data.codes[row, column]] += data.support[row]
             if data.is_category[column]:
-                gain = split_categories(bins, totals, classes, running, sides)
+                gain = split_categories(bins, totals, classes, running, sides, support, data.least)
             else:
-                gain = split_numbers(bins, totals, classes, running, sides)
+                gain = split_numbers(bins, totals, classes, running, sides, support, data.least)
             growth.offered_gain[turn, column] = gain
 
 

@@ -17,9 +17,9 @@ def _purity(left_squares: float, left: float, right_squares: float, right: float
 
 @kernel
 def _best_prefix(
-    bins: Ints, n_bins: int, totals: Ints, classes: Ints, left: Floats
+    bins: Ints, allowed: tuple[int, int], totals: Ints, classes: Ints, left: Floats
 ) -> tuple[float, int]:
-    """Move the first `n_bins` bins one by one to a left side that starts as `left`.
+    """Move bins one by one to a left side that starts as `left`, ending at an `allowed` one.
 
     Gives the largest decrease in Gini impurity, or -1, and how many bins had moved by then.
     """
@@ -29,7 +29,7 @@ def _best_prefix(
         left_weight += left[label]
         squares += float(totals[label]) ** 2
     best, best_count = -1.0, 0
-    for at in range(n_bins):
+    for at in range(allowed[1]):
         before, left_squares, right_squares = left_weight, 0.0, 0.0
         for label in classes:
             left[label] += bins[at, label]
@@ -38,7 +38,7 @@ def _best_prefix(
             right_squares += (totals[label] - left[label]) ** 2
         if left_weight == weight:
             break
-        if left_weight > before:
+        if left_weight > before and at >= allowed[0]:
             purity = _purity(left_squares, left_weight, right_squares, weight - left_weight)
             if purity > best:
                 best, best_count = purity, at + 1
@@ -46,16 +46,30 @@ def _best_prefix(
 
 
 @kernel
-def split_numbers(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+def _allowed(support: Floats, n_bins: int, left: float, least: int) -> tuple[int, int]:
+    """The range of bins after which both sides have the `least` support."""
+    first, stop, whole = 0, n_bins, support.sum() if least else 0.0
+    for at in range(n_bins if least else 0):
+        left += support[at]
+        first += left < least
+        stop -= whole - left < least
+    return first, stop
+
+
+@kernel
+def split_numbers(
+    bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints, support: Floats, least: int
+) -> float:
     gap = len(bins) - 1
     left[:] = 0
-    gain, count = _best_prefix(bins, gap, totals, classes, left)
+    gain, count = _best_prefix(bins, _allowed(support, gap, 0.0, least), totals, classes, left)
     gaps_side, has_gaps = 1, False
     for label in classes:
         left[label] = bins[gap, label]
         has_gaps |= bins[gap, label] > 0
     if has_gaps:
-        other_gain, other_count = _best_prefix(bins, gap, totals, classes, left)
+        allowed = _allowed(support, gap, support[gap], least)
+        other_gain, other_count = _best_prefix(bins, allowed, totals, classes, left)
         if other_gain > gain:
             gain, count, gaps_side = other_gain, other_count, 0
     sides[:count], sides[count:], sides[gap] = 0, 1, gaps_side
@@ -63,7 +77,9 @@ def split_numbers(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: 
 
 
 @kernel
-def split_categories(bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints) -> float:
+def split_categories(
+    bins: Ints, totals: Ints, classes: Ints, left: Floats, sides: Ints, support: Floats, least: int
+) -> float:
     """Order the categories by their share of one class, and split that order like numbers."""
     weights, shares = np.zeros(len(bins)), np.empty(len(bins))
     for at in range(len(bins)):
@@ -72,16 +88,18 @@ def split_categories(bins: Ints, totals: Ints, classes: Ints, left: Floats, side
     rarity = np.empty(len(classes))
     for at, label in enumerate(classes):
         rarity[at] = -totals[label]
-    ordered, best = np.empty_like(bins), -1.0
+    ordered, in_order, best = np.empty_like(bins), np.empty(len(bins)), -1.0
     for lead in np.argsort(rarity, kind="mergesort")[: _CATEGORY_ORDERS if len(classes) > 2 else 1]:
         for at in range(len(bins)):
             shares[at] = bins[at, classes[lead]] / weights[at] if weights[at] else 2.0
         order = np.argsort(shares, kind="mergesort")
         for at in range(len(bins)):
+            in_order[at] = support[order[at]]
             for label in classes:
                 ordered[at, label] = bins[order[at], label]
         left[:] = 0
-        gain, count = _best_prefix(ordered, len(bins), totals, classes, left)
+        allowed = _allowed(in_order, len(bins), 0.0, least)
+        gain, count = _best_prefix(ordered, allowed, totals, classes, left)
         if gain > best:
             best = gain
             for at in range(len(bins)):

@@ -16,7 +16,7 @@ class TrainingSet:
 
     `sources` has one column if all rows are real, and else one for each feature.
     `columns` holds the features that rules may use. Weights are whole numbers, so that sums are
-    exact in any order.
+    exact in any order. `support` is how many real rows each stands for: none, if it is synthetic.
     """
 
     features: tuple[Feature, ...]
@@ -25,6 +25,7 @@ class TrainingSet:
     labels: Ints
     weights: Ints
     n_classes: int
+    support: Ints
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -38,6 +39,5 @@ class TrainingSet:
         return {at: replace(self.columns[at], values=self.values(at)) for at in features}
 
     def subset(self, rows: Ints | slice) -> "TrainingSet":
-        return replace(
-            self, sources=self.sources[rows], labels=self.labels[rows], weights=self.weights[rows]
-        )
+        by_row = ("sources", "labels", "weights", "support")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from glasstree.arrays import Array, Floats, Ints, Mask
+from glasstree.errors import GlasstreeError
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.rows import Rows, Units
+from glasstree.pipeline.weights import Scale
 from glasstree.rules.interval import Z_95, Dependence, effective_rows, fold_cost, ratio, wilson
 from glasstree.rules.rules import Rules
 from glasstree.rules.shape import Shape
@@ -43,20 +45,23 @@ class Counter:
     names: Sequence[str]
     target: Target
     holdout: Holdout
+    scale: Scale
 
     def count(self, source: Source) -> Counted:
-        needed = [self.names[at] for at in self.rules.used]
+        used = (self.names[at] for at in self.rules.used)
+        needed = list(dict.fromkeys([*used, *self.holdout.copies.steps]))
         return self.finished(source.second_pass(needed, self._visit, _merged))
 
     def _visit(self, table: Table, memo: Rows, workers: Workers) -> Counted:
-        rows, features = replace(memo, table=table), self.rules.features
+        rows = replace(memo, table=table, weights=self.scale(memo.weights))
+        features = self.rules.features
         columns = {at: features[at].read(table.column(self.names[at])) for at in self.rules.used}
         stops = self.rules.stops(columns, len(rows), workers)
         return self.tally(rows, self.holdout.units(rows), stops, self.target.encode(rows.answers))
 
     def tally(self, rows: Rows, units: Units, stops: Ints, said: Ints) -> Counted:
         shape, target, holdout = self.rules.shape, self.target, self.holdout
-        weights = rows.stands_for
+        weights = None if rows.weights is None and rows.stands_for is None else rows.weight
         scored = np.flatnonzero(units.heldout) if holdout.cutoff else np.arange(len(rows))
 
         def totals(some: Ints | slice, weights: Floats | None) -> Array:
@@ -80,7 +85,7 @@ class Counter:
         )
         if rows.labels:
             truth = true_classes(target, rows.labels)
-            labelled = truth != UNLABELLED
+            labelled = (truth != UNLABELLED) & (rows.weight > 0)
             sums = (labelled, labelled * rows.weight, (truth == said) * rows.weight)
             by_node = np.column_stack([np.bincount(stops, each, len(shape)) for each in sums])
             tally = replace(tally, truth=shape.sum_up(by_node))
@@ -94,6 +99,8 @@ class Counter:
     def finished(self, counted: Counted) -> Counted:
         """Add what intervals need, and what does not add up over batches."""
         tally, shape = counted.tally, self.rules.shape
+        if not tally.tested[0, 0]:
+            raise GlasstreeError("No held-out row has any weight. Raise holdout, or set it to 0.")
         if not self.holdout.cutoff:
             return counted
         together = np.ones(len(shape))
@@ -105,7 +112,7 @@ class Counter:
             together = np.nan_to_num(together, nan=np.nan_to_num(together[0], nan=1)).clip(min=1)
         tally = replace(tally, pairs=together * tally.tested[:, 1])
         if len(self.holdout.folds):
-            dependence = _dependence(tally.tested[0], tally.hits[0], together[0])
+            dependence = _dependence(tally.tested[0], tally.hits[0], together[0], self.holdout)
             tally = replace(tally, dependence=dependence)
         return replace(counted, tally=tally)
 
@@ -119,7 +126,7 @@ def share_among(rows: Rows, some: Ints, hit: Mask, holdout: Holdout) -> Figure:
         for w in (weight, weight * hit[some])
     )
     pairs, share = (np.bincount(unit, weight) ** 2).sum(), ratio(hits[0], tested[0])
-    dependence = _dependence(tested, hits, pairs / tested[1]) if n_folds else Dependence()
+    dependence = _dependence(tested, hits, pairs / tested[1], holdout) if n_folds else Dependence()
     independent = effective_rows(tested, hits, pairs, dependence)
     return Figure(share, *wilson(share, independent), independent)
 
@@ -134,7 +141,7 @@ def _merged(parts: Sequence[Counted]) -> Counted:
     return Counted(tally, units, sum(part.heldout_hash_total for part in parts))
 
 
-def _dependence(tested: Floats, hits: Floats, together: float) -> Dependence:
+def _dependence(tested: Floats, hits: Floats, together: float, holdout: Holdout) -> Dependence:
     """Until misses show otherwise, they are taken to gather in units as the answers do."""
     from scipy.special import stdtrit
 
@@ -142,7 +149,9 @@ def _dependence(tested: Floats, hits: Floats, together: float) -> Dependence:
     likeness = np.clip(ratio(seen - 1, together - 1), 0, 1) if folds and together > 1 else 1
     weights = tested[2:]
     freedom = max(float(np.nan_to_num(ratio(weights.sum() ** 2, (weights**2).sum()))) - 1, 0.5)
-    return Dependence(float(likeness), float(stdtrit(freedom, 0.975) / Z_95) ** 2)
+    return Dependence(
+        float(likeness), float(stdtrit(freedom, 0.975) / Z_95) ** 2 * holdout.shortfall
+    )
 
 
 def count_pairs(shape: Shape, nodes: Ints, units: Ints, weights: Floats) -> Floats:

@@ -9,9 +9,11 @@ from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.pipeline.gather import Context
-from glasstree.pipeline.rows import Rows
+from glasstree.rules.histograms import Histogram, histogram
+from glasstree.rules.privacy import owners_needed
 from glasstree.table.columns import Column, label_text
 from glasstree.table.features import Feature
+from glasstree.table.hashing import scramble
 from glasstree.workers import Workers
 
 
@@ -19,9 +21,9 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
     """Gives the context with its features, and notices of any that rules cannot use."""
     rows, usable = context.rows, set(context.columns.usable)
     least, columns = context.request.settings.min_category_rows, rows.table.columns(workers)
-    named = workers.map(lambda c: named_values(c, rows, least) if c.name in usable else (), columns)
+    named = workers.map(lambda c: named_values(c, context) if c.name in usable else (), columns)
     features = tuple(
-        Feature(column.name, column.kind, gaps, values, column.name in usable)
+        Feature(column.name, column.kind, gaps, values, column.name in usable, column.stored_as)
         for column, gaps, values in zip(columns, context.survey.gaps.tolist(), named, strict=True)
     )
     for feature in features:
@@ -31,28 +33,46 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
                 f"{MAX_CATEGORIES:,}. Raise min_category_rows, or leave it out of features."
             )
     notices = []
-    ignored = [name for name in context.columns.kept if name not in usable]
-    if ignored and context.request.features is None:
+    if (ignored := context.columns.ignored) and context.request.features is None:
         notices.append(f"No rule uses {listing(ignored)}, which the model does not take.")
     pairs = zip(features, columns, strict=True)
-    if unnamed := [f.name for f, c in pairs if f.usable and c.categories and not f.categories]:
+    if unnamed := [
+        f.name for f, column in pairs if f.usable and _mostly_unnamed(f, column, context)
+    ]:
+        holders = (
+            "groups" if rows.groups is not None else "runs" if context.holdout.run_rows else "rows"
+        )
         notices.append(
-            f"Rules cannot use the values of {listing(unnamed)}: none is in {least} fitted rows"
-            f"{' and two groups' * (rows.groups is not None)}, "
-            "and rarer ones are never named (see min_category_rows)."
+            f"Rules cannot use the values of {listing(unnamed)}: few are in {least} fitted "
+            f"{holders}, and rarer ones are never named (see min_category_rows)."
         )
     return replace(context, features=features), notices
 
 
-def named_values(column: Column, rows: Rows, least: int) -> tuple[Label, ...]:
-    """A value that one group alone has could be a person's name, however many rows they have."""
+def named_values(column: Column, context: Context) -> tuple[Label, ...]:
+    """A value that few units have could be a person's name, however many rows they have."""
     if column.kind != "category":
         return ()
-    codes = column.values[rows.fitted]
-    counts = np.bincount(codes + np.intp(1))[1:]
-    if rows.groups is not None:
-        spread = pd.Series(rows.groups[rows.fitted]).groupby(codes).nunique()
-        counts[spread.index[(spread < 2) & (spread.index >= 0)]] = 0
-    common = (column.categories[at] for at in np.flatnonzero(counts >= least))
-    named = {label_text(label): label for label in common}
-    return tuple(sorted(named.values(), key=lambda label: (isinstance(label, str), label)))
+    rows, least = context.rows, context.request.settings.min_category_rows
+    codes = column.values[rows.fitted] + np.intp(1)
+    enough = np.bincount(codes) >= least
+    if rows.n_owners < len(codes):
+        owners = scramble(rows.units.owner[rows.fitted], codes.view(np.uint64))
+        by_owners = np.bincount(codes[~pd.Index(owners).duplicated()])
+        enough &= by_owners >= owners_needed(least, rows.n_owners)
+    named = {label_text(column.categories[at]): at for at in np.flatnonzero(enough[1:]).tolist()}
+    labels = (column.categories[at] for at in named.values())
+    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+
+
+def histograms(context: Context, wanted: list[int]) -> dict[int, Histogram]:
+    least, glimpse = context.request.settings.min_category_rows, context.glimpse
+    owners = pd.factorize(context.rows.units.owner[glimpse])[0]
+    return {at: histogram(context.usable[at], glimpse, owners, least) for at in wanted}
+
+
+def _mostly_unnamed(feature: Feature, column: Column, context: Context) -> bool:
+    if not column.categories or not feature.categories:
+        return bool(column.categories)
+    grouped = len(context.holdout.folds) > 0
+    return grouped and np.mean(feature.read(column).values[context.glimpse] == feature.other) > 0.5

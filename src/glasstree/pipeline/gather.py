@@ -11,11 +11,14 @@ import numpy as np
 from glasstree.arrays import Array, Ints
 from glasstree.blackbox.asking import Asker
 from glasstree.fit.training_set import TrainingSet
-from glasstree.pipeline.holdout import Holdout, find_holdout
+from glasstree.pipeline.count import Counter
+from glasstree.pipeline.holdout import Holdout, find_holdout, most_varied
 from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import Survey, survey
 from glasstree.progress import Progress, silent
+from glasstree.rules.rules import Rules
+from glasstree.rules.surrogate import Kinship
 from glasstree.table.columns import Column
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table
@@ -66,6 +69,15 @@ class Context:
         other.__dict__["read"] = self.read
         return other
 
+    @property
+    def kinship(self) -> Kinship:
+        holdout, hashed = self.holdout, self.columns.reading.hashed
+        ignored = tuple(name for name in self.columns.ignored if name in hashed)
+        return Kinship(ignored, tuple(holdout.copies.steps), holdout.run_rows, holdout.shortfall)
+
+    def counter(self, rules: Rules, names: Sequence[str] = ()) -> Counter:
+        return Counter(rules, names, self.target, self.holdout, self.survey.scale)
+
     def asker(self, progress: Progress = silent) -> Asker | None:
         box, threshold = self.request.box, self.request.settings.threshold
         return Asker(box, self.columns.model, threshold, progress) if box else None
@@ -76,8 +88,17 @@ class Context:
         if weight.min() < weight.max():
             mean = min(np.clip(weight.mean() / weight.min(), *_MEAN_WEIGHTS), _MOST / len(rows))
             whole = np.rint(weight * mean / weight.mean()).clip(min=1).astype(np.int32)
-        own = labels[rows].astype(np.int32)
-        return TrainingSet(self.features, self.usable, rows[:, None], own, whole, n_classes)
+        own, stands_for = labels[rows].astype(np.int32), self.rows.stands_for
+        support = np.ones(len(rows)) if stands_for is None else stands_for[rows]
+        return TrainingSet(
+            self.features,
+            self.usable,
+            rows[:, None],
+            own,
+            whole,
+            n_classes,
+            support.astype(np.int32),
+        )
 
 
 @contextmanager
@@ -91,8 +112,16 @@ def gathering(
         columns = request.columns(source)
         found = survey(source, request, columns, size)
         glimpse = found.glimpse(seed)
-        holdout = find_holdout(found.sample.take(glimpse, table=False), share, seed)
-        rows = replace(found.sample, units=holdout.units(found.sample))
+        # Its own table is split as it was, whatever the model and its answers are now.
+        own = about and about.origin.fingerprint == fingerprint(found.hash_total)
+        known = about.origin.kinship if about and own else None
+        ignored = set(known.ignored if known else columns.ignored)
+        names = [name for name in columns.reading.hashed if name not in ignored]
+        varied = most_varied([found.sample.table.column(name) for name in names], glimpse)
+        some = found.sample.take(glimpse, table=False)
+        holdout = find_holdout(some, varied, found.n_rows, share, seed, known)
+        rows = found.sample
+        rows = replace(rows, units=holdout.purged(rows), weights=found.scale(rows.weights))
         target = Target.of(rows.answers, comparison=request.comparison)
         if about and (box or "model" in request.by_row):
             target = about.target.including(rows.answers)

@@ -51,7 +51,8 @@ def cross_validate(
     n_folds = min(fold.max() + 1, -(-_ENOUGH_JUDGES * _FOLDS // len(kept)))
     # On a very wide table one pilot costs as much as the tree itself.
     n_folds = min(n_folds, max(_ALL_PILOT_CELLS // (len(kept) * len(training.columns)), 1))
-    limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES))
+    fewest = round(limits.rows * len(kept) / len(training) * (1 - 1 / _FOLDS))
+    limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES), rows=fewest)
 
     def judge(left_out: int) -> Floats:
         pilot = fit_tree(

@@ -7,7 +7,7 @@ import numpy as np
 
 from glasstree.arrays import Ints
 from glasstree.blackbox.asking import Asker
-from glasstree.errors import GlasstreeError, ModelError
+from glasstree.errors import GlasstreeError, ModelError, Outage
 from glasstree.fit.synthetic.synthesis import synthesise
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.permutation import measure_permutation
@@ -55,7 +55,11 @@ def query(context: Context, workers: Workers) -> Queried:
         # A model that wavers would seem to use every column.
         if shuffled_each and not queried.notices:
             queried.permutation = measure_permutation(context, asker, shuffled_each)
+    except Outage:
+        raise
     except ModelError as error:
+        # It is a refusal only if the model still answers real rows.
+        asker.ask(rows.table, min(len(rows), _ASKED_TWICE))
         # Its message may quote a row, so it stays out of what is saved.
         logging.getLogger("glasstree").warning("Synthetic rows were refused. %s", error)
         queried.notices.append(
@@ -105,8 +109,15 @@ def _wavering(rows: Rows, asker: Asker) -> list[str]:
     n_rows = min(len(rows), _ASKED_TWICE)
     second = asker.ask(rows.table, n_rows).among(rows.answers.classes)
     changed = np.count_nonzero(second.codes != rows.answers.codes[:n_rows])
-    wavered = f"The model answered {changed} of {n_rows} rows differently when asked twice."
-    return [f"{wavered} {_CAPPED}"] if changed else []
+    if not changed:
+        return []
+    third = asker.ask(rows.table, n_rows).among(second.classes)
+    cause = (
+        "among other rows: its answers depend on the whole batch, or come in another order"
+        if np.array_equal(second.codes, third.codes)
+        else "when asked twice"
+    )
+    return [f"The model answered {changed} of {n_rows} rows differently {cause}. {_CAPPED}"]
 
 
 def _conflicts(rows: Rows) -> list[str]:

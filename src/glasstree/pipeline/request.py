@@ -17,7 +17,7 @@ from glasstree.table.columns import as_label
 from glasstree.table.sources import Reading, Source
 
 # What a user can give for each row, beside the model's stored answers.
-ROLES = ("y", "groups")
+ROLES = ("y", "groups", "sample_weight")
 
 
 class Columns(NamedTuple):
@@ -28,10 +28,15 @@ class Columns(NamedTuple):
     model: list[str]
     usable: list[str]
 
+    @property
+    def ignored(self) -> list[str]:
+        used = {*self.model, *self.usable}
+        return [name for name in self.kept if name not in used]
+
 
 @dataclass(frozen=True)
 class Request:
-    """`by_row` has "model" (its stored answers), "y" and "groups", as far as they were given.
+    """`by_row` has "model" (its stored answers) and the other `ROLES`, as far as they were given.
 
     Each is the name of one of `X`'s columns, or a value for each row. A later question is asked
     `about` a surrogate, and may use its run's `own` model.
@@ -74,10 +79,16 @@ class Request:
         return self.model_name or (self.box.name if self.box else stored)
 
     def columns(self, source: Source) -> Columns:
-        """That of the groups is one of the table's own columns, unless it is dropped."""
+        """The groups' column stays one of the table's; the weights', only if it is asked for."""
         names, by_row = source.names, dict(self.by_row)
-        if self.about and (groups := self.about.origin.groups) in names:
-            by_row.setdefault("groups", groups)
+        wanted = {*(self.box.columns if self.box else ()), *map(str, as_list(self.features))}
+        if self.about:
+            wanted |= {feature.name for feature in self.about.tree.features}
+            earlier = {
+                "groups": self.about.origin.groups,
+                "sample_weight": self.about.origin.weights,
+            }
+            by_row = {role: name for role, name in earlier.items() if name in names} | by_row
         roles = {role: name for role, name in by_row.items() if isinstance(name, str)}
         for name in [*roles.values(), *self.drop]:
             if name not in names and name == roles.get("model") and {"/", "."} & set(name):
@@ -86,7 +97,10 @@ class Request:
                 )
             if name not in names:
                 raise unknown_column(name, names)
-        left_out = {*self.drop, *(name for role, name in roles.items() if role != "groups")}
+        staying = (
+            {"groups", "sample_weight"} if roles.get("sample_weight") in wanted else {"groups"}
+        )
+        left_out = {*self.drop, *(name for role, name in roles.items() if role not in staying)}
         kept = [name for name in names if name not in left_out]
         if not kept:
             raise GlasstreeError("The table has no columns.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from glasstree.arrays import Array, Floats, Hashes, Ints, Mask
 from glasstree.blackbox.asking import Asker
+from glasstree.pipeline.weights import read_weights
 from glasstree.table.columns import Column, joined_labels, read_column, read_labels
 from glasstree.table.frames import Table, as_table, stacked
 from glasstree.table.hashing import hash_rows
@@ -20,9 +21,14 @@ _ORDERED_ROWS = 200_000
 
 
 class Units(NamedTuple):
-    """Rows with one `key` stay together. `draw` is their place in a seeded order, from 0 to 1."""
+    """Rows with one `key` stay together. `draw` is their place in a seeded order, from 0 to 1.
+
+    Copies have one `record`. Rows that may all be one person's have one `owner`.
+    """
 
     key: Hashes
+    record: Hashes
+    owner: Hashes
     draw: Floats
     heldout: Mask
     fitted: Mask
@@ -41,6 +47,7 @@ class Rows:
     answers: Answers
     labels: Column | None = None
     groups: Hashes | None = None
+    weights: Floats | None = None
     stands_for: Floats | None = None
     units: Units = None  # type: ignore[assignment]  # Set by the holdout.
 
@@ -55,13 +62,15 @@ class Rows:
     @cached_property
     def weight(self) -> Floats:
         """How much of the whole table each row is."""
-        return np.broadcast_to(1.0, len(self)) if self.stands_for is None else self.stands_for
+        own = np.broadcast_to(1.0, len(self)) if self.weights is None else self.weights
+        return own if self.stands_for is None else own * self.stands_for
 
     @cached_property
     def ordered(self) -> Ints:
-        if len(self) > _ORDERED_ROWS and self.stands_for is None:
-            return np.arange(len(self))
-        return np.lexsort((self.answers.codes, self.hashes))
+        """The rows that have any weight."""
+        large = len(self) > _ORDERED_ROWS and self.stands_for is None
+        rows = np.arange(len(self)) if large else np.lexsort((self.answers.codes, self.hashes))
+        return rows if self.weights is None else rows[self.weights[rows] > 0]
 
     @cached_property
     def fitted(self) -> Ints:
@@ -72,6 +81,11 @@ class Rows:
         """The held-out rows, or all rows if none are."""
         heldout = self.ordered[self.units.heldout[self.ordered]]
         return heldout if len(heldout) else self.ordered
+
+    @cached_property
+    def n_owners(self) -> int:
+        """Among the fitted rows."""
+        return 1 + int(np.count_nonzero(np.diff(np.sort(self.units.owner[self.fitted]))))
 
     def drawn(self, rows: Ints, count: int, rng: np.random.Generator) -> Ints:
         """So many of these rows, by weight. Of equal rows, none comes twice until all have come."""
@@ -85,12 +99,13 @@ class Rows:
             return None if values is None else values[rows]
 
         return Rows(
-            as_table(self.table.rows(rows)) if table else self.table,
+            as_table(self.table.rows(rows)) if table else None,  # type: ignore[arg-type]
             self.places[rows],
             self.hashes[rows],
             self.answers.take(rows),
             self.labels and self.labels.take(rows),
             some(self.groups),
+            some(self.weights),
             some(self.stands_for),
         )
 
@@ -113,6 +128,7 @@ def read_rows(
     table, given = batch.table, batch.by_row
     labels = read_labels("y", given["y"]) if "y" in given else None
     groups = hash_rows([read_column("groups", given["groups"])]) if "groups" in given else None
+    weights = read_weights(given["sample_weight"]) if "sample_weight" in given else None
     if "model" in given:
         stored = as_array(given["model"], table.n_rows)
         answers = read_answers(stored, threshold, named_classes(given["model"]))
@@ -121,7 +137,7 @@ def read_rows(
         answers = asker.ask(for_model(table)) if asker else blank
     answers = replace(answers, codes=answers.codes.astype(np.uint16))
     positions = range(batch.start, batch.start + table.n_rows)
-    return Rows(table, positions, batch.hashes, answers, labels, groups)
+    return Rows(table, positions, batch.hashes, answers, labels, groups, weights)
 
 
 def concatenated(parts: Sequence[Rows]) -> Rows:
@@ -136,4 +152,5 @@ def concatenated(parts: Sequence[Rows]) -> Rows:
         joined([part.answers for part in parts]),
         parts[0].labels and joined_labels([part.labels for part in parts if part.labels]),
         chained("groups"),
+        chained("weights"),
     )

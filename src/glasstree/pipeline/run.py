@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from glasstree.pipeline.count import Counted, Counter
-from glasstree.pipeline.describe import describe
+from glasstree.pipeline.count import Counted
+from glasstree.pipeline.describe import describe, histograms
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.query import Queried, query
 from glasstree.pipeline.request import Request
-from glasstree.pipeline.train import train
+from glasstree.pipeline.train import train, with_enough_rows
 from glasstree.progress import silent
-from glasstree.rules.histograms import histogram
 from glasstree.rules.rules import TreeRules
 from glasstree.rules.surrogate import Origin, Surrogate
 from glasstree.target import Target
@@ -28,15 +27,17 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, TreeRules, Conte
         rules = train(context, context.rows.fitted, queried.synthetic, request.settings, workers)
 
         request.progress("Counting", 0, 0)
-        whole, names = TreeRules.whole(rules.tree), context.rows.table.names
-        counted = Counter(whole, names, context.target, context.holdout).count(source)
+        counted = context.counter(TreeRules.whole(rules.tree), context.rows.table.names).count(
+            source
+        )
 
-    tally, labels = counted.tally, context.rows.labels
+    rules, tally = with_enough_rows(rules, counted.tally, request.settings.min_rows)
+    labels = context.rows.labels
     notices += [*queried.notices, *_remarks(context), *context.target.notices(tally.totals[0])]
     if cause := labels and mismatch(context.target, labels, context.said):
         notices.append(f"The model's accuracy is not shown. {cause}")
         tally = replace(tally, truth=None)
-    shapes = {at: histogram(context.usable[at].take(context.glimpse)) for at in whole.used}
+    shapes = histograms(context, TreeRules.whole(rules.tree).used)
     origin = _origin(context, queried, counted)
     surrogate = Surrogate(
         rules.tree, context.target, tally, shapes, origin, (*notices,), queried.permutation
@@ -54,7 +55,9 @@ def _with_every_class(context: Context, queried: Queried) -> Context:
 
 
 def _remarks(context: Context) -> list[str]:
-    notices = []
+    notices = context.holdout.notices(
+        context.rows.table.names, "Kept together, so that held-out rows are new to the rules"
+    )
     if context.rows.stands_for is not None:
         notices.append(
             f"The tree was grown on a sample of {len(context.rows):,} rows, which also gives the "
@@ -76,5 +79,7 @@ def _origin(context: Context, queried: Queried, counted: Counted) -> Origin:
         settings=request.settings.model_copy(update={"threads": None}),
         version=VERSION,
         groups=request.named("groups"),
+        weights=request.named("sample_weight"),
+        kinship=context.kinship,
         heldout_fingerprint=fingerprint(counted.heldout_hash_total),
     )

@@ -13,10 +13,11 @@ import numpy as np
 
 from glasstree.arrays import Floats, Hashes, Ints, Label, Mask
 from glasstree.blackbox.asking import Asker
+from glasstree.errors import GlasstreeError
 from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows, concatenated, read_rows
+from glasstree.pipeline.weights import Scale
 from glasstree.progress import silent
-from glasstree.table.frames import Table
 from glasstree.table.hashing import scramble
 from glasstree.table.sources import Batch, Source
 from glasstree.workers import blocks
@@ -41,6 +42,7 @@ class Survey:
     totals: Counter[Label]
     hash_total: int
     gaps: Mask
+    heaviest: float
     limits: dict[Label, int]
 
     def __len__(self) -> int:
@@ -49,6 +51,10 @@ class Survey:
     @property
     def n_rows(self) -> int:
         return self.totals.total()
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.heaviest, self.n_rows)
 
     def glimpse(self, seed: int) -> Ints:
         """Some of the sample's rows, in order, that stand for the table as they are."""
@@ -61,17 +67,19 @@ def survey(source: Source, request: Request, columns: Columns, size: int | None 
     settings, box, streamed = request.settings, request.box, source.table is None
     progress = silent if streamed else request.progress
     asker = Asker(box, columns.model, settings.threshold, progress) if box else None
-    for_model = source.for_model() if box else _as_it_is
+    for_model = source.for_model(asked=box is not None)
     sampler = _Sampler((size or SAMPLE_ROWS) if streamed else None, settings.seed)
     read = partial(read_rows, asker=asker, for_model=for_model, threshold=settings.threshold)
     found = source.first_pass(columns.reading, partial(sampler.visit, read), sampler.merge)
+    if not found.heaviest:
+        raise GlasstreeError("sample_weight is 0 for every row.")
     rows = found.sample
     if len(rows) < found.n_rows:
         codes, classes = rows.answers.codes, rows.answers.classes
         totals = np.array([found.totals[label] for label in classes])
         rows = replace(rows, stands_for=totals[codes] / np.bincount(codes)[codes])
     if streamed:
-        rows = replace(rows, table=source.for_model()(rows.table))
+        rows = replace(rows, table=for_model(rows.table))
     return replace(found, sample=rows)
 
 
@@ -94,7 +102,10 @@ class _Sampler:
             dict(zip(classes, np.bincount(codes, None, len(classes)).tolist(), strict=True))
         )
         sample, limits = self._lowest(rows, so_far.limits if so_far else {})
-        found = Survey(sample, totals, int(rows.hashes.sum()), np.any(gaps, axis=0), limits)
+        heaviest = 1.0 if rows.weights is None else float(rows.weights.max())
+        found = Survey(
+            sample, totals, int(rows.hashes.sum()), np.any(gaps, axis=0), heaviest, limits
+        )
         return rows.memo(), found
 
     def merge(self, parts: Sequence[Survey]) -> Survey:
@@ -105,7 +116,8 @@ class _Sampler:
             totals.update(part.totals)
         sample, limits = self._lowest(concatenated([part.sample for part in parts]), {})
         gaps = np.any([part.gaps for part in parts], axis=0)
-        return Survey(sample, totals, sum(part.hash_total for part in parts), gaps, limits)
+        hash_total, heaviest = sum(p.hash_total for p in parts), max(p.heaviest for p in parts)
+        return Survey(sample, totals, hash_total, gaps, heaviest, limits)
 
     def _lowest(self, rows: Rows, limits: dict[Label, int]) -> tuple[Rows, dict[Label, int]]:
         """The rows that get in, in the table's order, and the highest key that could."""
@@ -135,7 +147,3 @@ def _last_key(keys: Hashes, room: Floats, size: float) -> int:
     """Among rising keys, that of the row with which the sample is full."""
     full = np.searchsorted(np.cumsum(room), size)
     return int(keys[full]) if full < len(keys) else _HIGHEST
-
-
-def _as_it_is(table: Table) -> Table:
-    return table

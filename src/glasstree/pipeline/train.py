@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from glasstree.arrays import Ints
+from glasstree.errors import GlasstreeError
 from glasstree.fit.fitting import Limits, fit_tree
 from glasstree.fit.training_set import TrainingSet
 from glasstree.pipeline.gather import Context
@@ -18,6 +19,7 @@ from glasstree.pipeline.opening import (
 from glasstree.pipeline.query import Synthetic
 from glasstree.rules.cut import Cut
 from glasstree.rules.rules import TreeRules
+from glasstree.rules.tally import Tally
 from glasstree.settings import Settings
 from glasstree.workers import Workers
 
@@ -30,6 +32,8 @@ _JUDGE_EVERY, _FEWEST_JUDGES = 12, 500
 def train(
     context: Context, rows: Ints, synthetic: Synthetic | None, settings: Settings, workers: Workers
 ) -> TreeRules:
+    if not len(rows):
+        raise GlasstreeError("No fitted row has any weight. Lower holdout, or try another seed.")
     target = context.target.including(synthetic.answers) if synthetic else context.target
     by_rank = target.ranked(context.said[rows])
     rank = np.argsort(by_rank).astype(np.int32)
@@ -40,6 +44,7 @@ def train(
         made = replace(
             real,
             sources=synthetic.sources,
+            support=np.zeros(n_rows, np.int32),
             labels=rank[target.encode(synthetic.answers)],
             weights=np.full(n_rows, min(round(real.weights.mean()), 10**9 // n_rows), np.int32),
         )
@@ -50,6 +55,7 @@ def train(
     limits = Limits(
         settings.max_rules or sys.maxsize,
         sys.maxsize if settings.max_depth is None else settings.max_depth,
+        _least_support(settings.min_rows or 0, real.support),
     )
     thorough = settings.search == "thorough"
     tree = fit_tree(training, limits, workers, thorough=thorough)
@@ -66,6 +72,26 @@ def train(
     return TreeRules(replace(tree, says=by_rank[tree.says]), cut)
 
 
+def with_enough_rows(
+    rules: TreeRules, tally: Tally, min_rows: int | None
+) -> tuple[TreeRules, Tally]:
+    """Fold what the full count shows to be too small, as a sample can only estimate that."""
+    shape, fitted = rules.shape, tally.rows - tally.heldout
+    if min_rows is None or fitted.min() >= min_rows:
+        return rules, tally
+    if fitted[0] < min_rows:
+        raise GlasstreeError(f"min_rows is {min_rows:,}, but only {fitted[0]:,} rows are fitted.")
+    kept = Cut.whole(shape).setting(shape.parent[fitted < min_rows].tolist(), opened=False)
+    tree = rules.tree.trimmed(kept)
+    cut = Cut(tree.shape, tree.shape.splits & rules.cut.opened[kept.visible])
+    return TreeRules(tree, cut), tally.at(kept.visible)
+
+
+def _least_support(min_rows: int, support: Ints) -> int:
+    """In a sample, three standard errors more."""
+    return min(round(min_rows + 3 * np.sqrt(min_rows * (support.max() - 1.0))), 2**62)
+
+
 def _together(real: TrainingSet, made: TrainingSet) -> TrainingSet:
     factor = max(
         round(_REAL_SHARE / (1 - _REAL_SHARE) * made.weights.sum() / real.weights.sum()), 1
@@ -76,5 +102,6 @@ def _together(real: TrainingSet, made: TrainingSet) -> TrainingSet:
         real,
         sources=sources,
         labels=np.concatenate([real.labels, made.labels]),
+        support=np.concatenate([real.support, made.support]),
         weights=np.concatenate([real.weights * factor, made.weights]),
     )

@@ -24,7 +24,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Findings:
-    """`model_errors` is None without true labels."""
+    """`model_errors` is None without true labels. So many more are `withheld`, for privacy."""
 
     blind_spots: tuple[Segment, ...]
     model_errors: tuple[Segment, ...] | None
+    withheld: int = 0

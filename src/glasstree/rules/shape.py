@@ -63,9 +63,16 @@ class Shape:
 
     def sum_up(self, values: Counted) -> Counted:
         """Each node's total over its subtree."""
-        running = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
-        totals: Counted = running[self.end] - running[:-1]
+        totals = values.copy()
+        for nodes in self._inner_by_depth[::-1]:
+            totals[nodes] += totals[nodes + 1] + totals[self.end[nodes + 1]]
         return totals
+
+    @cached_property
+    def _inner_by_depth(self) -> list[Ints]:
+        inner = np.flatnonzero(self.splits)
+        inner = inner[np.argsort(self.depth[inner])]
+        return np.split(inner, np.flatnonzero(np.diff(self.depth[inner])) + 1)
 
 
 def is_tree(splits: list[bool]) -> bool:

@@ -28,8 +28,12 @@ class Kinship:
     Copies are alike on `record_columns`, or without them identical. `run_rows` is 0 without runs.
     """
 
+    # Columns that neither the model nor the rules get.
+    ignored: tuple[str, ...] = ()
     record_columns: tuple[str, ...] = ()
     run_rows: int = 0
+    # How many times longer the runs would have to be to be independent.
+    shortfall: float = 1
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glasstree.arrays import Array, Floats, Ints
+from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.rules.interval import Dependence, effective_rows, ratio, wilson
 
-_ADDED = "totals weights scored_totals scored_weights scored tested hits truth"
+_BY_NODE = ("totals", "weights", "scored", "tested", "hits", "truth")
 
 
 class Figure(NamedTuple):
@@ -43,10 +43,18 @@ class Tally:
 
     @staticmethod
     def merged(parts: Sequence["Tally"]) -> "Tally":
-        """Weights are multiples of one small step, so their sums are exact in any order."""
-        present = (name for name in _ADDED.split() if getattr(parts[0], name) is not None)
+        """See `Scale` for why sums of weights are the same in any order."""
+        added = (*_BY_NODE, "scored_totals", "scored_weights")
+        present = (name for name in added if getattr(parts[0], name) is not None)
         sums: dict[str, Any] = {n: sum(getattr(part, n) for part in parts) for n in present}
         return replace(parts[0], **sums)
+
+    def at(self, nodes: Mask) -> "Tally":
+        """For a tree that is trimmed to these nodes."""
+        own = {name: getattr(self, name) for name in (*_BY_NODE, "pairs")}
+        return replace(
+            self, **{name: all_[nodes] for name, all_ in own.items() if all_ is not None}
+        )
 
     @cached_property
     def rows(self) -> Ints:

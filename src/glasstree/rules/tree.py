@@ -12,7 +12,7 @@ from glasstree.rules.conditions import Choice, Condition, Range, any_value
 from glasstree.rules.cut import Cut
 from glasstree.rules.shape import Shape
 from glasstree.rules.wording import condition_text, question_text
-from glasstree.table.columns import Column
+from glasstree.table.columns import Column, bound
 from glasstree.table.features import Feature
 from glasstree.workers import BLOCK_ROWS, SERIAL, Workers, blocks
 
@@ -26,8 +26,8 @@ class NumberSplit:
     gaps_left: bool
 
     def goes_left(self, column: Column, rows: Ints) -> Mask:
-        values = column.numbers(rows)
-        return ~(values > self.threshold) if self.gaps_left else values <= self.threshold
+        values, highest = column.numbers(rows), bound(self.threshold, column.stored_as)
+        return np.asarray(~(values > highest) if self.gaps_left else values <= highest)
 
     def parted(self, above: Condition) -> tuple[Condition, Condition]:
         assert isinstance(above, Range)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from glasstree.arrays import Label
 from glasstree.rules.conditions import Choice, Condition, takes_gaps
-from glasstree.table.columns import Kind, label_text
+from glasstree.table.columns import Kind, label_text, number_text
 from glasstree.table.features import Feature
 
 OTHER = "(other)"
@@ -77,7 +77,7 @@ def value_text(kind: Kind, value: float) -> str:
     if kind in ("date", "utc_date"):
         text = np.datetime_as_string(np.datetime64(int(value), "us"), unit="auto")
         return str(text).replace("T", " ") + (" UTC" if kind == "utc_date" else "")
-    return repr(float(value) + 0.0).removesuffix(".0")
+    return number_text(float(value))
 
 
 def category_text(label: Label) -> str:

@@ -1,6 +1,6 @@
 """A Dask DataFrame as batches. Rows and memos stay on the workers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from operator import add
@@ -13,7 +13,7 @@ from dask.utils import SerializableLock
 
 from glasstree.errors import GlasstreeError
 from glasstree.progress import Progress
-from glasstree.table.frames import as_table
+from glasstree.table.frames import Table, as_table
 from glasstree.table.hashing import hash_rows
 from glasstree.table.sources import Merge, Reading, Result, Source, per_row
 from glasstree.workers import SERIAL
@@ -54,6 +54,17 @@ class ClusterSource(Source):
         visits = [dask.delayed(_second_visit)(shared, *pair) for pair in pairs]
         result: Result = _run(dask.compute, _reduced(visits, merge))[0]
         return result
+
+    def for_model(self, *, asked: bool) -> Callable[[Table], Table]:
+        """Each partition may list its own categories. A model that reads codes needs one list."""
+        frame = self._frame
+        for name in frame.select_dtypes("category").columns if asked else ():
+            if not frame[name].cat.known:
+                lists = [part.cat.categories for part in frame[name].to_delayed()]
+                first, *others = _run(dask.compute, *lists)
+                known = frame[name].cat.set_categories(first.append(others).unique())
+                self._frame = self._frame.assign(**{name: known})
+        return super().for_model(asked=asked)
 
     def _by_part(self, role: str, given: Any, sizes: list[Any]) -> list[Any]:
         if isinstance(given, str):

@@ -15,6 +15,11 @@ from glasstree.errors import GlasstreeError
 # Dates and durations are held as microseconds, which float64 keeps exactly for 285 years.
 Kind = Literal["number", "boolean", "date", "utc_date", "duration", "category"]
 
+# Where it matters to comparisons: floats that are narrower than thresholds, and values that SQL
+# could not tell apart by their text.
+StoredAs = Literal["", "float32", "float16", "bytes", "booleans among numbers"]
+
+_EXACT = 2**53
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 
@@ -26,13 +31,20 @@ class Column:
     kind: Kind
     values: Array
     categories: tuple[Label, ...] = ()
+    stored_as: StoredAs = ""
 
     def numbers(self, rows: Ints | slice = slice(None)) -> Floats:
         """Widened a few rows at a time, so that the table is never copied whole."""
         return np.asarray(self.values[rows], dtype=np.float64)
 
     def take(self, rows: Ints | Mask) -> "Column":
-        return replace(self, values=self.values[rows])
+        values = self.values[rows]
+        if len(self.categories) <= len(values):
+            return replace(self, values=values)
+        # A few rows need not carry a million IDs.
+        kept, codes = np.unique(np.append(values, -1), return_inverse=True)
+        categories = tuple(self.categories[at] for at in kept[1:].tolist())
+        return replace(self, values=codes[:-1] - 1, categories=categories)
 
     def has_gaps(self, rows: slice) -> bool:
         if self.kind == "category":
@@ -52,17 +64,29 @@ def read_column(name: str, cells: "pd.Series[Any]") -> Column:
     if held == "boolean":
         return Column(name, "boolean", _numbers(cells))
     if held in _NUMBERS:
-        return Column(name, "number", _numbers(cells))
+        values = _numbers(cells)
+        if held == "integer" and values.itemsize == 8:
+            values = _large_ones_rounded_up(values, cells)
+        narrow: dict[str, StoredAs] = {"float32": "float32", "float16": "float16"}
+        return Column(name, "number", values, (), narrow.get(values.dtype.name, ""))
     if held in {"datetime64", "datetime", "date", "period"}:
         return _date_column(name, cells)
     if held in {"timedelta64", "timedelta"}:
         return Column(name, "duration", _microseconds(pd.to_timedelta(cells).to_numpy()))
     try:
-        codes, values = pd.factorize(cells)
+        codes, distinct = pd.factorize(cells)
     except (TypeError, NotImplementedError):
         # Lists and dicts cannot be hashed, but their text can.
-        codes, values = pd.factorize(cells.astype(object).map(str, na_action="ignore"))
-    return category_column(name, codes, values.tolist())
+        codes, distinct = pd.factorize(cells.astype(object).map(str, na_action="ignore"))
+    if held.startswith("mixed") and {bool, np.bool_} & set(map(type, cells)):
+        # Python takes True for 1, and their text does not.
+        texts = cells.map(lambda cell: label_text(as_label(cell)), na_action="ignore")
+        codes, distinct = pd.factorize(texts)
+        numbers = any(text in ("0", "1") for text in distinct)
+        return Column(
+            name, "category", codes, (*distinct,), "booleans among numbers" if numbers else ""
+        )
+    return category_column(name, codes, distinct.tolist())
 
 
 def read_arrow(name: str, cells: pa.Array) -> Column:
@@ -73,6 +97,8 @@ def read_arrow(name: str, cells: pa.Array) -> Column:
         return read_arrow(name, cells.dictionary_encode())
     if pa.types.is_boolean(cells.type):
         return Column(name, "boolean", cells.cast(pa.int8()).to_numpy(zero_copy_only=False))
+    if pa.types.is_integer(cells.type) and cells.null_count:
+        return read_column(name, cells.to_pandas(types_mapper=pd.ArrowDtype))
     return read_column(name, cells.to_pandas(date_as_object=False))
 
 
@@ -91,7 +117,25 @@ def joined_labels(parts: Sequence[Column]) -> Column:
 
 def category_column(name: str, codes: Ints, values: list[Any]) -> Column:
     labels = tuple(value if type(value) is str else as_label(value) for value in values)
-    return Column(name, "category", codes, labels)
+    return Column(name, "category", codes, labels, "bytes" if bytes in map(type, values) else "")
+
+
+def bound(threshold: Any, stored_as: StoredAs) -> Any:
+    """The highest value that is at most a threshold. In float32, 0.2 is a little above 0.2."""
+    if not stored_as.startswith("float"):
+        return threshold
+    with np.errstate(over="ignore"):
+        narrow = np.asarray(threshold, stored_as).astype(np.float64)
+    return np.where(np.isfinite(narrow) & (narrow > threshold), narrow, threshold)
+
+
+def number_text(number: float) -> str:
+    """The shortest text that stands for exactly this threshold, even among large whole numbers."""
+    return (
+        str(int(number))
+        if _EXACT <= abs(number) <= 2**64
+        else repr(number + 0.0).removesuffix(".0")
+    )
 
 
 def as_label(value: object) -> Label:
@@ -116,6 +160,18 @@ def _numbers(cells: "pd.Series[Any]") -> Array:
     return cells.to_numpy()
 
 
+def _large_ones_rounded_up(values: Array, cells: "pd.Series[Any]") -> Array:
+    """Past 2^53 floats skip whole numbers. The next one up is on their side of any threshold."""
+    if not len(values) or not max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= _EXACT:
+        return values
+    floats = values.astype(np.float64)
+    large = np.flatnonzero(np.abs(floats) >= _EXACT)
+    whole = np.array([int(cell) for cell in cells.iloc[large].tolist()], object)
+    below = large[floats[large].astype(object) < whole]
+    floats[below] = np.nextafter(floats[below], np.inf)
+    return floats
+
+
 def _date_column(name: str, cells: "pd.Series[Any]") -> Column:
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells = cells.dt.to_timestamp()
@@ -130,6 +186,8 @@ def _date_column(name: str, cells: "pd.Series[Any]") -> Column:
 
 def _microseconds(times: Array) -> Floats:
     whole = times.astype(f"{times.dtype.kind}8[us]")
-    # Rounding up keeps `time ≤ threshold` exact for times with nanoseconds.
+    # Rounding up keeps `time ≤ threshold` exact, for nanoseconds and for far years.
     ticks = whole.view(np.int64) + (whole < times)
-    return np.where(np.isnat(times), np.nan, ticks)
+    floats = ticks.astype(np.float64)
+    np.nextafter(floats, np.inf, out=floats, where=floats.clip(max=9e18).astype(np.int64) < ticks)
+    return np.where(np.isnat(times), np.nan, floats)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from glasstree.arrays import Ints, Label, Mask
 from glasstree.errors import GlasstreeError, listing
-from glasstree.table.columns import Column, Kind, category_column, label_text, read_column
+from glasstree.table.columns import Column, Kind, StoredAs, category_column, label_text, read_column
 
 _HOLDS: dict[Kind, str] = {
     "number": "numbers",
@@ -29,6 +29,7 @@ class Feature:
     has_gaps: bool = False
     categories: tuple[Label, ...] = ()
     usable: bool = True
+    stored_as: StoredAs = ""
 
     @property
     def other(self) -> int:
@@ -46,7 +47,8 @@ class Feature:
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""
         if self.kind != "category":
-            return self._read_numbers(column)
+            numbers = self._read_numbers(column)
+            return replace(numbers, stored_as=self.stored_as or numbers.stored_as)
         if column.kind in ("number", "boolean"):
             codes, values = pd.factorize(column.values)
             held = values.astype(bool) if column.kind == "boolean" else values

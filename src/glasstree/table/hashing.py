@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Hashes
+from glasstree.arrays import Hashes, Label
 from glasstree.table.columns import Column, label_text
 from glasstree.workers import SERIAL, Workers, blocks
 
@@ -13,7 +13,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hash_rows(columns: Sequence[Column], workers: Workers = SERIAL) -> Hashes:
-    texts = [_hash_categories(column) if column.kind == "category" else None for column in columns]
+    texts = [_text_bits(column) if column.kind == "category" else None for column in columns]
     hashes = np.zeros(len(columns[0].values), np.uint64)
 
     def hash_block(rows: slice) -> None:
@@ -43,10 +43,10 @@ def _number_bits(column: Column, rows: slice) -> Hashes:
     return numbers.view(np.uint64)
 
 
-def hash_texts(texts: Sequence[str]) -> Hashes:
-    return pd.util.hash_array(np.array(texts, dtype=object), categorize=False)
+def hash_categories(categories: Sequence[Label]) -> Hashes:
+    texts = np.array([label_text(label) for label in categories], dtype=object)
+    return pd.util.hash_array(texts, categorize=False)
 
 
-def _hash_categories(column: Column) -> Hashes:
-    gap = np.array([np.nan]).view(np.uint64)
-    return np.concatenate([hash_texts([label_text(label) for label in column.categories]), gap])
+def _text_bits(column: Column) -> Hashes:
+    return np.append(hash_categories(column.categories), np.array([np.nan]).view(np.uint64))

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 from threading import Lock
@@ -115,11 +117,29 @@ class ParquetSource(Source):
             results = _adding(results, result, merge)
         return merge(results)
 
-    def for_model(self) -> Callable[[Table], Table]:
+    @cached_property
+    def _categories(self) -> dict[str, Any]:
+        """Each part lists its own, and a model that reads their codes needs one list for all."""
+        coded = [
+            name for name in self.names if pa.types.is_dictionary(self._schema.field(name).type)
+        ]
+        lists: dict[str, list[pa.Array]] = {name: [] for name in coded}
+        for part in self._parts if coded and self._polars_types is None else ():
+            for _, rows in part.batches(coded):
+                for name, seen in lists.items():
+                    seen[:] = [pa.chunked_array([*seen, rows[name].chunk(0).dictionary]).unique()]
+        return {name: seen[0].to_pandas() for name, seen in lists.items() if seen}
+
+    def for_model(self, *, asked: bool) -> Callable[[Table], Table]:
+        categories = self._categories if asked else {}
+
         def convert(table: Table) -> Table:
             rows = table.take(slice(None))
             if self._polars_types is None:
-                return table.held_as(as_table(rows.to_pandas()))
+                frame = rows.to_pandas()
+                for name in categories.keys() & set(frame):
+                    frame[name] = frame[name].cat.set_categories(categories[name])
+                return table.held_as(as_table(frame))
             import polars as pl
 
             types: Any = {name: self._polars_types[name] for name in table.names}
@@ -181,7 +201,7 @@ def _parts(files: list[Any], schema: pa.Schema) -> tuple[list[_Part], int]:
     parts, n_rows = [], 0
     for file in files:
         groups: list[int] = []
-        start, batch_rows = n_rows, _BATCH_BYTES // (8 * max(len(schema), 16)) + 1
+        start, batch_rows = n_rows, int(_BATCH_BYTES / _row_bytes(file, schema)) + 1
         for group in file.row_groups:
             groups.append(group.id)
             n_rows += group.num_rows
@@ -190,6 +210,15 @@ def _parts(files: list[Any], schema: pa.Schema) -> tuple[list[_Part], int]:
                 parts.append(_Part(file.subset(row_group_ids=groups), schema, start, batch_rows))
                 groups, start = [], n_rows
     return parts, n_rows
+
+
+def _row_bytes(file: Any, schema: pa.Schema) -> float:
+    """Repeated text is small in a file and large once read, so a few rows are read to see."""
+    stored = [group.total_byte_size / group.num_rows for group in file.row_groups if group.num_rows]
+    text = [field.name for field in schema if not pa.types.is_primitive(field.type)]
+    first = islice(_Part(file, schema, 0, 64).batches(text), 1) if text else ()
+    read = (rows.nbytes / len(rows) for _, rows in first)
+    return float(max(8 * max(len(schema), 16), *stored, *read, 0))
 
 
 def _adding(results: list[Result], result: Result, merge: Merge[Result]) -> list[Result]:

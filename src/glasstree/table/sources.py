@@ -83,8 +83,8 @@ class Source(ABC):
     ) -> Result:
         """Visits each batch again, with at least these columns and with its memo."""
 
-    def for_model(self) -> Callable[[Table], Table]:
-        """Turns a batch into the kind of frame that a model expects. Call it before the passes."""
+    def for_model(self, *, asked: bool) -> Callable[[Table], Table]:
+        """Turns a batch into the frame that a model expects. Call it before the first pass."""
         return lambda table: table
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from glasstree.arrays import Ints
-from glasstree.table.columns import Column
+from glasstree.errors import listing
+from glasstree.table.columns import Column, label_text
 from glasstree.target.classes import Classes
 
 # Beside the classes' numbers: a label that is no class, and a row with no label.
@@ -15,7 +16,31 @@ def true_classes(target: Classes, labels: Column) -> Ints:
 
 
 def mismatch(target: Classes, labels: Column, said: Ints) -> str | None:
-    """Why the labels cannot be compared with the answers, if they cannot."""
-    if true_classes(target, labels).max() < 0:
-        return "None of the true labels is one of the model's classes."
+    """Why the labels cannot be compared with the answers, if so. It quotes no one's label."""
+    truth, known = true_classes(target, labels), target.numbers(labels.categories)
+    labelled = truth != UNLABELLED
+    if not labelled.any():
+        return "No row has a true label."
+    spellings = {_plain(text): text for text in (*target.names, *map(label_text, target.labels))}
+    others = [label for label, at in zip(labels.categories, known, strict=True) if at == OTHER]
+    for label in others:
+        if meant := spellings.get(_plain(label_text(label))):
+            return f"The true label {label!r} is not spelt like the model's class {meant!r}."
+    if truth.max() < 0:
+        return f"None of the true labels is one of the model's classes, {listing(target.labels)}."
+    if len(others) > max(2 * len(target), 10) and np.mean(truth[labelled] == OTHER) > 0.5:
+        return f"y has {len(known):,} different values, and the model has {len(target):,} classes."
+    # A table of one true class is a fair test. One that lacks what the model often says is not.
+    given = np.bincount(said[labelled], minlength=len(target))
+    never = np.setdiff1d(np.flatnonzero(given), known)
+    often = 0.03 if len(never) >= len(known) else 0.15
+    if len(known) > 1 and given[never].sum() > max(often * given.sum(), 20):
+        return (
+            f"No true label is {listing(target.labels[at] for at in never)}, which the model often "
+            "answers, so y seems to be on another scale than its classes."
+        )
     return None
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())

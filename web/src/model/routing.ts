@@ -29,7 +29,7 @@ export function readValue(feature: Feature, text: string): number | null {
     return /^(true|1)$/i.test(typed) ? 1 : /^(false|0)$/i.test(typed) ? 0 : null;
   }
   if (kind === "number") {
-    return NUMBER.test(typed) ? Number(typed.replace(/inf(inity)?/i, "Infinity")) : null;
+    return NUMBER.test(typed) ? readNumber(typed) : null;
   }
   if (kind === "duration") {
     const [days, hours, minutes, seconds] = DURATION.exec(typed)?.slice(1).map((n) => +(n ?? 0)) ??
@@ -39,6 +39,13 @@ export function readValue(feature: Feature, text: string): number | null {
   const [, day, time = "00:00", seconds = ":0", zone = "Z"] = DATE.exec(typed) ?? [];
   const minute = Date.parse(`${day}T${time}${zone.replace("UTC", "Z")}`);
   return Number.isNaN(minute) ? null : minute * 1000 + Math.round(+seconds.slice(1) * 1e6);
+}
+
+/** A whole number that no float holds counts as the next one up, as in Python. */
+function readNumber(typed: string): number {
+  const nearest = Number(typed.replace(/inf(inity)?/i, "Infinity"));
+  const below = /^[-+]?\d+$/.test(typed) && BigInt(typed) > nearest;
+  return below ? nearest + 0.6 * Number.EPSILON * Math.abs(nearest) : nearest;
 }
 
 /** No rule takes a gap in a column that had none. */

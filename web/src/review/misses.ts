@@ -34,7 +34,7 @@ export function blindSpots(state: State): HTMLElement {
 }
 
 export function modelErrors(state: State): HTMLElement {
-  const { tree } = state, errors = state.findings.value?.modelErrors;
+  const { tree } = state, { modelErrors: errors, withheld = 0 } = state.findings.value ?? {};
   const title = "Model errors: where the model misses the truth";
   if (tree.nodes[0].accuracy === undefined) {
     return section(title, "No true labels were given, or too few to show, so this is not known.");
@@ -50,11 +50,12 @@ export function modelErrors(state: State): HTMLElement {
       percent(accuracy(0), 1)
     } ` +
       `of the labelled rows. ${method(state)}`,
-    !errors
-      ? note(NO_ROWS)
-      : !errors.length
-      ? note("None found. The errors may be few or spread evenly, or the rows too few to tell.")
+    !errors ? note(NO_ROWS) : !errors.length
+      ? !withheld &&
+        note("None found. The errors may be few or spread evenly, or the rows too few to tell.")
       : report(titles, errors.map((segment) => cells(state, segment, "the truth is"))),
+    withheld > 0 &&
+      note(`Not shown, as it would give away true labels: ${count(withheld, "small segment")}.`),
     html("h3", {}, "The model's accuracy within each rule, most errors first"),
     report(
       ["Rule", "Says", "Rows", "Model's accuracy"],

@@ -20,6 +20,7 @@ def check(
     min_fidelity: Annotated[float, opt.option("Output", "Exit 1 below this.", min=0, max=1)] = 0,
     as_json: opt.AsJson = False,
     groups: opt.Groups = None,
+    sample_weight: opt.Weights = None,
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Measure saved rules on new rows, or against a retrained model."""
@@ -35,6 +36,7 @@ def check(
             table,
             boxes[0] if boxes else loading.column_named(predictions or "", names),
             groups=groups and loading.column_named(groups, names),
+            sample_weight=sample_weight and loading.column_named(sample_weight, names),
         )
     fields = ["fidelity", "fidelity_interval", "fidelity_before", "n_rows"]
     typer.echo(outputs.as_json(result, fields, result.rules) if as_json else repr(result))

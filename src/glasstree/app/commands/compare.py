@@ -18,6 +18,7 @@ def compare(
     predictions: Annotated[list[str] | None, opt.column("Model", "Answers. Repeatable.")] = None,
     trust: opt.Trust = False,
     groups: opt.Groups = None,
+    sample_weight: opt.Weights = None,
     drop: opt.Drop = None,
 ) -> None:
     """Find rules for where two models disagree. A is the first given, and models come first."""
@@ -33,4 +34,5 @@ def compare(
     both: list[object] = [*boxes, *(column_named(name, names) for name in predictions or [])]
     options["drop"] = [column_named(name, names) for name in drop or []]
     options["groups"] = groups and column_named(groups, names)
+    options["sample_weight"] = sample_weight and column_named(sample_weight, names)
     deliver(glasstree.compare(both[0], both[1], table, **options), out)

@@ -21,6 +21,7 @@ def explain(
     train: Annotated[ModelKind | None, opt.option("Model", "Train one on half the rows.")] = None,
     target: Annotated[str | None, opt.column("Model", "The true labels.")] = None,
     groups: opt.Groups = None,
+    sample_weight: opt.Weights = None,
     drop: opt.Drop = None,
     scheduler: opt.Scheduler = None,
 ) -> None:
@@ -40,6 +41,6 @@ def explain(
         if train
         else open_table([box] if box else [], data, scheduler, reading)
     ) as table:
-        roles = (train, predictions, box, target, groups, drop or ())
+        roles = (train, predictions, box, target, groups, sample_weight, drop or ())
         ex = run_with_progress(Task(table, data.name, *roles, fitting.arguments()))
     deliver(ex, out)

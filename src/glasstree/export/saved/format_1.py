@@ -8,7 +8,10 @@ import numpy as np
 
 from glasstree.errors import GlasstreeError
 from glasstree.export.saved.schema import File, require
+from glasstree.rules.histograms import Histogram, without_thin_ends
+from glasstree.rules.privacy import FEWEST_ROWS, WITHHELD
 from glasstree.rules.shape import Shape, is_tree
+from glasstree.rules.wording import printable
 from glasstree.target.classes import AGREE
 
 Json = dict[str, Any]
@@ -39,7 +42,33 @@ def _migrated(old: Json) -> Json:
     found = old.get("findings") or {}
     for segment in [*found.get("blind_spots", ()), *(found.get("model_errors") or ())]:
         segment["rate"] = segment.pop("wrong") / segment["scored"]
+    _keep_private(old)
     return old | _counts(old["nodes"], len(labels))
+
+
+def _keep_private(old: Json) -> None:
+    """Histograms and findings are only ever seen in what is written, so they are mended here."""
+    features, found = old["features"], old.get("findings")
+    for at, bars in old["histograms"].items():
+        if features[int(at)]["kind"] not in ("category", "boolean"):
+            bars |= vars(without_thin_ends(Histogram(**bars)))
+    if not found:
+        return
+    unused = (feature for at, feature in enumerate(features) if str(at) not in old["histograms"])
+    secret = [f"{printable(f['name'])} " for f in unused if f["kind"] == "category"]
+    for segment in [*found["blind_spots"], *(found["model_errors"] or ())]:
+        if any(name in segment["description"] for name in secret):
+            segment["description"] = WITHHELD
+    if errors := found["model_errors"]:
+        # Their rows are not known, so any two figures that are close in size may be nested.
+        scored = sum(n for node in old["nodes"] for *_, n in node.get("counts", ()))
+        rows = sum(n for node in old["nodes"] for _, n, _ in node.get("counts", ()))
+        kept: list[Json] = []
+        for segment in errors if rows - scored >= FEWEST_ROWS else ():
+            sizes = [0, scored, *(other["scored"] for other in kept)]
+            if min(abs(segment["scored"] - size) for size in sizes) >= FEWEST_ROWS:
+                kept.append(segment)
+        found |= {"model_errors": kept, "withheld": len(errors) - len(kept)}
 
 
 def _counts(nodes: list[Json], n_classes: int) -> Json:

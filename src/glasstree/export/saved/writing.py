@@ -13,6 +13,7 @@ from glasstree.export.saved.schema import (
     SavedNumberSplit,
 )
 from glasstree.rules.findings import Findings
+from glasstree.rules.privacy import private_features
 from glasstree.rules.rules import TreeRules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree import NumberSplit, Split
@@ -45,7 +46,7 @@ def to_json(surrogate: Surrogate, rules: TreeRules, findings: Findings | None) -
         origin=surrogate.origin,
         notices=surrogate.notices,
         target=surrogate.target,
-        features=tree.features,
+        features=private_features(tree),
         histograms=dict(surrogate.histograms),
         nodes=nodes,
         scored=list(scored),

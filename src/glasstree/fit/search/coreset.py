@@ -28,7 +28,7 @@ def coreset(draft: Draft, data: Binned, traffic: Traffic, size: int) -> Coreset:
     """About `size` rows, mostly from where the draft is unsure, and the columns it uses most."""
     totals, _, leaves = traffic
     columns = _useful_columns(draft, data, totals)
-    rows, weights = np.arange(len(data.labels)), data.weights
+    rows, weights, support = np.arange(len(data.labels)), data.weights, data.support
     if len(rows) > size:
         reaching = np.maximum(totals.sum(axis=1), 1)
         # Rows deep inside a pure region tell little. Small leaves mark the edges of an exact model.
@@ -40,6 +40,7 @@ def coreset(draft: Draft, data: Binned, traffic: Traffic, size: int) -> Coreset:
         rows = np.sort(order[np.diff(np.cumsum(chance[order]).astype(int), prepend=0) > 0])
         scale = min(_SCALE, 1e9 / totals[0].sum())
         weights = np.maximum(np.rint(scale * weights[rows] / chance[rows]), 1).astype(np.int32)
+        support = np.rint(support[rows] / chance[rows]).astype(np.int32)
     sample = Binned(
         np.ascontiguousarray(data.codes[np.ix_(rows, columns)]),
         data.labels[rows],
@@ -47,6 +48,8 @@ def coreset(draft: Draft, data: Binned, traffic: Traffic, size: int) -> Coreset:
         np.cumsum([0, *np.diff(data.first_bin)[columns]]),
         data.is_category[columns],
         data.n_classes,
+        support,
+        data.least,
     )
     return Coreset(sample, columns, float(weights.sum() / totals[0].sum()))
 

@@ -9,7 +9,15 @@ import numpy as np
 
 from glasstree.arrays import Ints
 from glasstree.fit.binning import Binned
-from glasstree.fit.draft import Draft, branch, joined, part, trace, without_empty_nodes
+from glasstree.fit.draft import (
+    Draft,
+    branch,
+    joined,
+    part,
+    trace,
+    without_empty_nodes,
+    without_small_nodes,
+)
 from glasstree.fit.growing import grow
 from glasstree.fit.search.candidates import candidates
 from glasstree.fit.search.refine import Appraisal, Prices, appraise, refine
@@ -38,6 +46,7 @@ class Problem:
     ) -> tuple[Draft, Appraisal]:
         """`draft` itself is changed."""
         for passes_left in range(passes, -1, -1):
+            draft = without_small_nodes(draft, self.data, self.rows)
             totals = trace(draft, self.data, self.rows, workers).totals
             draft, totals = without_empty_nodes(draft, totals)
             appraisal = appraise(draft, totals, self.prices)

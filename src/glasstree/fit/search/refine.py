@@ -106,7 +106,13 @@ def refine(draft: Draft, appraisal: Appraisal, data: Binned, rows: Ints) -> bool
                 now += leftward * (own == 0)
                 for each in range(codes.shape[1]):
                     pull[np.uint64(first_bin[each]) + codes[row, each]] += leftward
-        changed |= _resplit(draft, node, data, pull, now)
+        was_column, was_sides = column[node], sides[node].copy()
+        moved = _resplit(draft, node, data, pull, now)
+        if moved and data.least and _is_lopsided(draft, node, data, rows[start:stop]):
+            moved, column[node] = False, was_column
+            for at, side in enumerate(was_sides):
+                sides[node, at] = side
+        changed |= moved
 
         middle = start
         for at in range(start, stop):
@@ -122,6 +128,15 @@ def refine(draft: Draft, appraisal: Appraisal, data: Binned, rows: Ints) -> bool
         left, right = children[node]
         span[left, 0], span[left, 1], span[right, 0], span[right, 1] = start, middle, middle, stop
     return changed
+
+
+@kernel
+def _is_lopsided(draft: Draft, node: int, data: Binned, rows: Ints) -> bool:
+    whole = right = 0
+    for row in rows:
+        whole += data.support[row]
+        right += data.support[row] * draft.sides[node, data.codes[row, draft.column[node]]]
+    return min(right, whole - right) < data.least
 
 
 @kernel

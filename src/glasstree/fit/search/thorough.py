@@ -1,5 +1,7 @@
 """The thorough search: one tree whose best cuts are good at every size that readers ask for."""
 
+from math import ceil
+
 import numpy as np
 
 from glasstree.arrays import Ints
@@ -28,7 +30,7 @@ def search(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
     if len(data.labels) > _SEARCHED_ROWS:
         chance = _SEARCHED_ROWS / len(data.labels)
         rows = np.flatnonzero(np.random.default_rng(0).random(len(data.labels)) < chance)
-        some = data.subset(rows)
+        some = data.subset(rows)._replace(least=ceil(data.least * chance))
     spare = max(leaves + leaves // 2, _SCOUTING_LEAVES)
     return grow(data, data.every_row, spare, depth, workers, _plan(some, leaves, depth, workers))
 

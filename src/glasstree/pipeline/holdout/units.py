@@ -1,0 +1,172 @@
+"""The rule by which any batch of rows falls into units, and the units that are held out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from glasstree.arrays import Floats, Hashes, Ints
+from glasstree.errors import GlasstreeError, listing
+from glasstree.pipeline.holdout.copies import Copies, find_copies, record_hashes
+from glasstree.pipeline.holdout.serial import memory_of
+from glasstree.pipeline.rows import Rows, Units
+from glasstree.rules.surrogate import Kinship
+from glasstree.table.columns import Column
+from glasstree.table.hashing import scramble
+
+# Held-out groups and runs are counted in this many folds, whose spread shows their dependence.
+_FOLDS = 32
+# Among fewer units than this, chance would often hold out far too many or too few.
+_FEW_UNITS, _FEWEST_GROUPS = 400, 4
+# Groups that copies chain together beyond this share could no longer be split fairly.
+_LARGEST_CHAIN = 0.2
+# A run is this many times the lag that rows remember, if that leaves this many runs.
+_RUN_LAGS, _FEWEST_RUNS = 3, 25
+# The rules are not fitted to rows within this share of a run from a held-out one.
+_EMBARGO = 0.2
+# Dependence is judged on this many columns at most.
+_COLUMNS = 64
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """A unit is a group, a run of `run_rows` or a record. It is held out if its draw is below
+    `cutoff`.
+
+    Each of the `chained` groups or runs joins its leader. `folds` has the lowest draw of each
+    fold, if units are more than copies.
+    """
+
+    seed: int
+    cutoff: float = 0
+    copies: Copies = field(default_factory=Copies)
+    run_rows: int = 0
+    shortfall: float = 1
+    chained: "pd.Series[int] | None" = None
+    folds: Floats = field(default_factory=lambda: np.zeros(0))
+    single_rows: bool = False
+
+    def units(self, rows: Rows, columns: Sequence[Column] | None = None) -> Units:
+        """`columns` stand in for the rows' table."""
+        steps, common = self.copies.steps, self.copies.common
+        own = [c for c in columns if c.name in steps] if columns else map(rows.table.column, steps)
+        owner = record_hashes(list(own), steps) if steps else rows.hashes
+        key = record = owner
+        if len(common):
+            alone = scramble(owner, rows.places.view(np.uint64))
+            key = record = np.where(pd.Index(owner).isin(common), alone, owner)
+            owner = np.where(np.isin(owner, self.copies.giants), owner, record)
+        if rows.groups is not None or self.run_rows:
+            runs = (rows.places // max(self.run_rows, 1)).view(np.uint64)
+            key = runs if rows.groups is None else rows.groups
+            if self.chained is not None:
+                at = self.chained.index.get_indexer(pd.Index(key))
+                key = np.where(at < 0, key, self.chained.to_numpy()[at])
+            owner = key
+        draw = draw_units(key, self.seed)
+        return Units(key, record, owner, draw, draw < self.cutoff, draw >= self.cutoff)
+
+    def purged(self, rows: Rows) -> Units:
+        """With no fitted row that gives a held-out one away, by being its copy or its neighbour."""
+        units = self.units(rows)
+        fitted, heldout = units.fitted, units.heldout
+        if len(self.folds) and self.copies.repeats:
+            fitted = fitted & ~pd.Index(units.record).isin(units.record[heldout])
+        if self.run_rows:
+            reach, places = _EMBARGO * self.run_rows, rows.places
+            ends = np.searchsorted(places[heldout], [places - reach, places + reach + 1])
+            fitted = fitted & (ends[0] == ends[1])
+        return units._replace(fitted=fitted) if fitted.any() else units
+
+    def notices(self, columns: Sequence[str], treatment: str) -> list[str]:
+        """What was kept together without being asked for, and why."""
+        found = []
+        if self.copies.repeats >= 10:
+            steps = self.copies.steps
+            others = [name for name in columns if name not in steps] if steps else []
+            apart = f" (all but {listing(others, 3)})" if 0 < len(others) < _COLUMNS else ""
+            found.append(f"copies of a row{apart}, which recur far more often than by chance")
+        if self.run_rows:
+            found.append(f"runs of {self.run_rows:,} rows, because neighbours resemble each other")
+        widened = " There are too few independent runs, so the intervals were widened."
+        line = f"{treatment}: {'; and '.join(found)}."
+        return [line + widened * (self.shortfall > 1)] if found and self.cutoff else []
+
+
+def find_holdout(
+    rows: Rows, columns: list[Column], n_rows: int, share: float, seed: int, known: Kinship | None
+) -> Holdout:
+    """`rows` are a fair sample of `n_rows`, in order, and `columns` are theirs."""
+    said, before = rows.answers.codes, known.record_columns if known else None
+    copies = find_copies(columns, rows.hashes, said, len(rows) / n_rows, before)
+    holdout = Holdout(seed, share, copies)
+    if known:
+        holdout = replace(holdout, run_rows=known.run_rows, shortfall=known.shortfall)
+    elif rows.groups is None:
+        holdout = _with_runs(holdout, rows, columns, n_rows)
+    grouped = rows.groups is not None or holdout.run_rows > 0
+    units = holdout.units(rows, columns)
+    if grouped and copies.repeats:
+        holdout = replace(holdout, chained=_chains(units.record, units.key))
+        units = holdout.units(rows, columns)
+
+    draws = np.unique(units.draw)
+    if 0 < share < 1:
+        _require_units(len(draws), grouped=rows.groups is not None)
+    if 0 < share < 1 and len(draws) < _FEW_UNITS:
+        # Two held-out groups are the fewest whose spread can be seen.
+        held = min(max(round(share * len(draws)), 1 + grouped), len(draws) - 1)
+        holdout = replace(holdout, cutoff=float(draws[held]))
+    if share and grouped:
+        folds = np.array_split(draws[draws < holdout.cutoff], _FOLDS)
+        holdout = replace(holdout, folds=np.array([0, *(f[0] for f in folds[1:] if len(f))], float))
+    return replace(holdout, single_rows=not grouped and not copies.repeats)
+
+
+def _with_runs(holdout: Holdout, rows: Rows, columns: list[Column], n_rows: int) -> Holdout:
+    # Copies, or rows of one common case, that follow each other are no series.
+    first = np.flatnonzero(~pd.Index(holdout.units(rows, columns).owner).duplicated())
+    others = [rows.answers.codes, *([rows.labels.values] if rows.labels else [])]
+    own = [column.take(first) for column in columns] if len(first) < len(rows) else columns
+    memory = memory_of(own, [codes[first] for codes in others], rows.places[first])
+    run_rows = round(min(_RUN_LAGS * memory, n_rows / _FEWEST_RUNS))
+    shortfall = max(_RUN_LAGS * memory * _FEWEST_RUNS / n_rows, 1)
+    return replace(holdout, run_rows=run_rows, shortfall=shortfall)
+
+
+def _require_units(n_units: int, *, grouped: bool) -> None:
+    if grouped and n_units < _FEWEST_GROUPS:
+        only = ("one group", "two groups", "three groups")[n_units - 1]
+        raise GlasstreeError(
+            f"The table has only {only}, and it takes {_FEWEST_GROUPS} to tell how rules fare on a "
+            "new one. Leave groups out. To set these side by side, use by instead."
+        )
+    if n_units < 2:
+        raise GlasstreeError("The table has only one row, so none can be held out. Set holdout=0.")
+
+
+def most_varied(columns: list[Column], rows: Ints) -> list[Column]:
+    """Some rows of the columns that dependence is judged on."""
+    if len(columns) > _COLUMNS:
+        few = rows[:: len(rows) // 300 + 1]
+        commonest = [np.unique(c.values[few], return_counts=True)[1].max() for c in columns]
+        columns = [columns[at] for at in np.sort(np.argsort(commonest, kind="stable")[:_COLUMNS])]
+    return [column.take(rows) for column in columns]
+
+
+def draw_units(key: Hashes, seed: int) -> Floats:
+    return (scramble(key, seed) >> np.uint64(11)) / 2.0**53
+
+
+def _chains(records: Hashes, groups: Hashes) -> "pd.Series[int] | None":
+    """The leader of each group that shares a record with another."""
+    from scipy.sparse import coo_array, csgraph
+
+    names, group = np.unique(groups, return_inverse=True)
+    _, first, same = np.unique(records, return_index=True, return_inverse=True)
+    links = coo_array((np.ones(len(group), bool), (group, group[first[same]])), (len(names),) * 2)
+    chain: Ints = csgraph.connected_components(links, directed=False)[1]
+    leaders = names[np.unique(chain, return_index=True)[1]][chain]
+    joins = (leaders != names) & (np.bincount(chain[group])[chain] <= _LARGEST_CHAIN * len(group))
+    return pd.Series(leaders[joins], names[joins]) if joins.any() else None

@@ -1,0 +1,91 @@
+"""What a page, a saved file or an export may say about the people in the table.
+
+It depends on the whole tree and never on the cut, so two exports give away no more than one.
+"""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+
+import numpy as np
+
+from glasstree.arrays import Ints, Mask
+from glasstree.rules.conditions import Choice, listed
+from glasstree.rules.interval import ratio
+from glasstree.rules.rules import Rules
+from glasstree.rules.shape import Shape
+from glasstree.rules.tally import Tally
+from glasstree.rules.tree import Tree
+from glasstree.rules.wording import condition_text, printable
+from glasstree.table.features import Feature
+
+# A figure from the true labels covers this many rows, and so does the difference of any two.
+FEWEST_ROWS = 10
+WITHHELD = "(values that no rule names)"
+
+
+def owners_needed(least: int, n_owners: int) -> int:
+    """To name a value. Among fewer units than that, one that all of them have singles out none."""
+    return min(least, max(n_owners, 2))
+
+
+def private_tally(tally: Tally, shape: Shape, *, weighted: bool) -> Tally:
+    if tally.truth is None:
+        return tally
+    labelled, weight, right = (tally.truth * _shareable(tally.truth[:, 0], shape)[:, None]).T
+    if weighted:
+        # About as coarse as a count, or its digits would tell which weights are in the sum.
+        steps = 10 ** np.ceil(np.log10(labelled + 1)) * (weight > 0)
+        weight, right = steps, np.rint(steps * np.nan_to_num(ratio(right, weight)))
+    return replace(tally, truth=np.column_stack([labelled, weight, right]))
+
+
+def shareable_sets(sets: Sequence[Mask], leaves: Ints, tally: Tally, shape: Shape) -> list[bool]:
+    """Which further sets of the same rows, which end in these `leaves`, may have a figure too."""
+    assert tally.truth is not None
+    labelled = tally.truth[:, 0][shown := _shareable(tally.truth[:, 0], shape)]
+    earlier, verdicts = [np.zeros(len(leaves), bool)], []
+    # A set's share of all errors gives away the figure for all of these rows.
+    for rows in [np.ones(len(leaves), bool), *sets]:
+        within = shape.sum_up(np.bincount(leaves[rows], minlength=len(shape)))[shown]
+        apart = np.append(labelled + rows.sum() - 2 * within, [(rows ^ e).sum() for e in earlier])
+        verdicts.append(bool(((apart == 0) | (apart >= FEWEST_ROWS)).all()))
+        earlier += [rows] * verdicts[-1]
+    return [verdicts[0] and verdict for verdict in verdicts[1:]]
+
+
+def private_features(tree: Tree) -> tuple[Feature, ...]:
+    used = set(tree.feature.tolist())
+    return tuple(
+        f if at in used else replace(f, categories=()) for at, f in enumerate(tree.features)
+    )
+
+
+def private_text(rules: Rules, node: int, named: Set[int]) -> str:
+    """A rule in words, without the categories of any feature that is not `named`."""
+    clauses = []
+    for asked in rules.conditions(node):
+        feature = rules.features[asked.feature]
+        secret = (
+            asked.feature not in named and isinstance(asked, Choice) and listed(feature, asked)[1]
+        )
+        clauses.append(
+            f"{printable(feature.name)} in {WITHHELD}" if secret else condition_text(feature, asked)
+        )
+    return " and ".join(clauses)
+
+
+def _shareable(labelled: Ints, shape: Shape) -> Mask:
+    """Largest first, each node that leaves none or enough of the rows of the shown one above it."""
+    sizes, parent = labelled.tolist(), shape.parent.tolist()
+    shown, left = np.zeros(len(sizes), bool), list(sizes)
+    shown[0] = sizes[0] >= FEWEST_ROWS
+    for node in np.argsort(-labelled, kind="stable")[1:].tolist():
+        if sizes[node] < FEWEST_ROWS or not shown[0]:
+            break
+        holder = parent[node]
+        while not shown[holder]:
+            holder = parent[holder]
+        rest = left[holder] - sizes[node]
+        if rest == 0 or rest >= FEWEST_ROWS:
+            shown[node], left[holder] = True, rest
+    return shown
