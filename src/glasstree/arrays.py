@@ -13,8 +13,3 @@ Hashes = NDArray[np.uint64]
 
 # A class or a category: the values that JSON holds without loss.
 Label = bool | int | float | str
-
-
-def short_numbers(numbers: Array) -> list[float]:
-    """For JSON: whole numbers without their ".0"."""
-    return [int(number) if number % 1 == 0 else number for number in numbers.tolist()]

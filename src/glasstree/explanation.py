@@ -111,7 +111,9 @@ class Explanation:
         if depth is not None:
             return self._with(Cut.top(self._rules.shape, _whole_number("depth", depth, least=0)))
         most = self._rules_to_reach(fidelity) if rules is None else rules
-        return self._with(self._surrogate.best_cuts.at_most(_whole_number("rules", most, least=1)))
+        return self._with(
+            self._surrogate.tree.best_cuts.at_most(_whole_number("rules", most, least=1))
+        )
 
     def whole(self) -> Self:
         return self._with(Cut.whole(self._rules.shape))

@@ -60,7 +60,7 @@ def context_for(
     for at, feature in enumerate(features):
         # A saved file does not hold the values of a column that no rule uses.
         if feature.usable and at not in used and feature.kind == "category":
-            values = named_values(rows.table.column(names[at]), context)
+            values = named_values(feature.as_categories(rows.table.column(names[at])), context)
             features[at] = replace(feature, categories=values)
     return replace(context, features=tuple(features))
 

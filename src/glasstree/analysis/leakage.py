@@ -11,7 +11,7 @@ from glasstree.rules.surrogate import Surrogate
 def leaking_columns(surrogate: Surrogate, context: Context) -> list[str]:
     """Those that tell the predictions by themselves, or that mostly equal them."""
     tree, target, missed = surrogate.tree, surrogate.target, 1 - surrogate.tally.baseline[1]
-    simplest = TreeRules(tree, surrogate.best_cuts.at_most(len(target)))
+    simplest = TreeRules(tree, surrogate.tree.best_cuts.at_most(len(target)))
     nearly_exact = 1 - surrogate.tally.overall(simplest.nodes).share < 0.1 * missed
     found = simplest.used if len(simplest.used) == 1 and nearly_exact else []
     for at, column in context.usable.items():

@@ -11,7 +11,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.pipeline.gather import Context
 from glasstree.rules.findings import Findings, Segment
 from glasstree.rules.privacy import shareable_sets
-from glasstree.rules.rules import Rules, TreeRules
+from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
 from glasstree.target.truth import UNLABELLED, mismatch, true_classes
@@ -24,7 +24,7 @@ def find_all(surrogate: Surrogate, rules: Rules, context: Context) -> Findings:
     if surrogate.tally.truth is None:
         return Findings(spots, None)
     errors, scored = _errors(context, named)
-    leaves = TreeRules.whole(surrogate.tree).stops(context.usable, len(context.rows))[scored]
+    leaves = context.leaves(surrogate.tree)[scored]
     safe = shareable_sets(
         [inside[scored] for _, inside in errors], leaves, surrogate.tally, rules.shape
     )
@@ -37,7 +37,7 @@ def blind_spots(
 ) -> tuple[Segment, ...]:
     """Only the `named` features' categories are spelt out; by default, all."""
     rows, said = context.rows, context.said
-    leaves = TreeRules.whole(surrogate.tree).stops(context.usable, len(rows))
+    leaves = context.leaves(surrogate.tree)
     ruled = surrogate.says(rules.route(context.usable, len(rows)))
     wrong, spots = ruled != said, []
     for found in find_segments(context, wrong, rows.fitted, named):
@@ -83,11 +83,11 @@ def true_labels(context: Context) -> Ints:
 def _cure(
     surrogate: Surrogate, context: Context, rules: Rules, leaves: Ints, inside: Ints
 ) -> int | None:
-    shape, target, sizes = rules.shape, context.target, surrogate.best_cuts.sizes
+    shape, target, sizes = rules.shape, context.target, surrogate.tree.best_cuts.sizes
     weight: Floats = context.rows.weight[inside]
     totals = shape.sum_up(target.totals(leaves[inside], context.said[inside], len(shape), weight))
     agreeing = target.agreeing(totals, rules.says)
-    wrong = weight.sum() - surrogate.best_cuts.totals(agreeing, sizes)
+    wrong = weight.sum() - surrogate.tree.best_cuts.totals(agreeing, sizes)
     # A cure must last: one cut that is lucky on a few rows is none.
     still_wrong = np.maximum.accumulate(wrong[::-1])[::-1]
     halved = still_wrong <= (weight.sum() - agreeing[rules.nodes].sum()) / 2

@@ -35,8 +35,7 @@ def find_segments(
 ) -> list[Found]:
     """Search fitted rows only: the most telling segment first, then again among the rest."""
     most = min(_SEARCHED_ROWS, max(_SEARCHED_CELLS // len(context.usable), 2_000))
-    if len(fitted) > most:
-        fitted = fitted[np.argsort(context.rows.hashes[fitted], kind="stable")[:most]]
+    fitted = context.rows.few_of(fitted, most)
     if not 0 < wrong[fitted].sum() < len(fitted):
         return []
     training = context.training_set(fitted, wrong, 2)

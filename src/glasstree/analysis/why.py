@@ -165,7 +165,7 @@ def _donors(context: Context) -> Ints:
     """A spread of rows, with some of every class however rare."""
     every, said = context.rows.ordered, context.said
     most = min(_POOL_ROWS, int(_POOL_BYTES / context.rows.table.row_bytes) + 1)
-    rows = every[np.argsort(context.rows.hashes[every], kind="stable")[:most]]
+    rows = context.rows.few_of(every, most)
     few = np.flatnonzero(np.bincount(said[rows], None, len(context.target)) < 5)
     return np.append(rows, np.flatnonzero(np.isin(said, few))[:most])
 

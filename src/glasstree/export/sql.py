@@ -1,5 +1,6 @@
 """The rules as one SQL CASE expression, built as a syntax tree so that text stays text."""
 
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -23,18 +24,19 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect: str | None, *, nodes: bo
     classes = _alike(surrogate.target.labels)
     if dialect == "tsql":
         classes = tuple(int(label) if isinstance(label, bool) else label for label in classes)
-    branches = []
-    for conditions, node in rules.branches():
-        tests = [_test(rules.features[c.feature], c, dialect) for c in conditions]
-        value = None if node == NO_RULE else node if nodes else classes[rules.says[node]]
-        answer = exp.convert(value)
-        branches.append(exp.If(this=exp.and_(*tests or [exp.true()], copy=False), true=answer))
+
+    @cache
+    def test(condition: Condition) -> str:
+        built = _test(rules.features[condition.feature], condition, dialect)
+        return (exp.paren(built, copy=False) if isinstance(built, exp.Or) else built).sql(dialect)
+
     # The pretty printer would indent the inside of a value that has a line break.
-    lines = (
-        f"  WHEN {branch.this.sql(dialect)} THEN {branch.args['true'].sql(dialect)}"
-        for branch in branches
-    )
-    return "\n".join(["CASE", *lines, "END"])
+    lines = ["CASE"]
+    for conditions, node in rules.branches():
+        value = None if node == NO_RULE else node if nodes else classes[rules.says[node]]
+        when = " AND ".join(map(test, conditions)) or "1 = 1"
+        lines.append(f"  WHEN {when} THEN {exp.convert(value).sql(dialect)}")
+    return "\n".join([*lines, "END"])
 
 
 def _test(feature: Feature, condition: Condition, dialect: str | None) -> exp.Expr:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from glasstree.arrays import Ints, short_numbers
+from glasstree.arrays import Array, Ints
 from glasstree.export.palette import class_color
 from glasstree.export.tables import classes_table, rules_table
 from glasstree.export.text import remarks
@@ -24,9 +24,9 @@ Json = dict[str, Any]
 def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None) -> Json:
     tally, origin, whole = surrogate.tally, surrogate.origin, TreeRules.whole(surrogate.tree)
     used = {feature: at for at, feature in enumerate(whole.used)}
-    sizes = surrogate.best_cuts.sizes
+    sizes = surrogate.tree.best_cuts.sizes
     nodes = _nodes(surrogate, whole, used)
-    for node, cuts in surrogate.best_cuts.openings(sizes):
+    for node, cuts in surrogate.tree.best_cuts.openings(sizes):
         nodes[node]["flips"] = _run_ends(cuts)
     answer, baseline = tally.baseline
     return {
@@ -47,8 +47,7 @@ def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None)
         "weighted": bool(origin.weights),
         "sampling": None
         if tally.pairs is None
-        else {"tested": short_numbers(tally.tested[0]), "pairs": tally.pairs[0]}
-        | vars(tally.dependence),
+        else {"tested": _short(tally.tested[0]), "pairs": tally.pairs[0]} | vars(tally.dependence),
         "baseline": {"answer": answer, "fidelity": baseline},
         "classes": [
             {
@@ -63,7 +62,7 @@ def summarise(surrogate: Surrogate, rules: TreeRules, findings: Findings | None)
         "nodes": nodes,
         "curve": {
             "rules": sizes.tolist(),
-            "agreeing": short_numbers(surrogate.best_cuts.totals(tally.hits[:, 0], sizes)),
+            "agreeing": _short(surrogate.tree.best_cuts.totals(tally.hits[:, 0], sizes)),
         },
         "opened": np.flatnonzero(rules.cut.opened).tolist(),
     }
@@ -158,11 +157,9 @@ def _nodes(surrogate: Surrogate, whole: TreeRules, used: dict[int, int]) -> list
         present = np.flatnonzero(tally.weights[at])
         node: Json = {
             "says": int(tree.says[at]),
-            "mix": list(
-                zip(present.tolist(), short_numbers(tally.weights[at, present]), strict=True)
-            ),
+            "mix": list(zip(present.tolist(), _short(tally.weights[at, present]), strict=True)),
             "scored": int(tally.scored[at]),
-            "hits": short_numbers(tally.hits[at, : 1 if plain else None]),
+            "hits": _short(tally.hits[at, : 1 if plain else None]),
         }
         if surrogate.origin.weights:
             node |= {"rows": int(tally.rows[at]), "tested": float(tally.tested[at, 0])}
@@ -219,6 +216,11 @@ def _run_ends(members: Ints) -> list[int]:
     """Rising whole numbers as start, stop, start, stop, ... of their unbroken runs."""
     ends: list[int] = np.setxor1d(members, members + 1, assume_unique=True).tolist()
     return ends
+
+
+def _short(numbers: Array) -> list[float]:
+    """Whole numbers without their ".0"."""
+    return [int(number) if number % 1 == 0 else number for number in numbers.tolist()]
 
 
 def _finite(number: float) -> float | None:

@@ -74,8 +74,8 @@ def classes_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
 
 
 def curve_table(surrogate: Surrogate) -> pd.DataFrame:
-    tally, sizes = surrogate.tally, surrogate.best_cuts.sizes
-    fidelity, low, high, _ = tally.of_hits(surrogate.best_cuts.totals(tally.hits, sizes))
+    tally, sizes = surrogate.tally, surrogate.tree.best_cuts.sizes
+    fidelity, low, high, _ = tally.of_hits(surrogate.tree.best_cuts.totals(tally.hits, sizes))
     columns = {"fidelity": fidelity, "fidelity_low": low, "fidelity_high": high}
     return pd.DataFrame({"rules": sizes, "nodes": 2 * sizes - 1} | columns)
 

@@ -44,7 +44,7 @@ class Binned(NamedTuple):
 
     @property
     def widest(self) -> int:
-        return int(np.diff(self.first_bin).max(initial=1))
+        return int((self.first_bin[1:] - self.first_bin[:-1]).max(initial=1))
 
 
 @dataclass(frozen=True)

@@ -66,8 +66,6 @@ def _number_split(at: int, edges: Edges, sides: Ints, occupied: Mask, free_gaps:
     # Every edge from first to last parts the rows alike: take a short one near the middle.
     margin = (last - first) // 4
     middle = (first + last) / 2
-    edge = min(
-        range(first + margin, last - margin + 1),
-        key=lambda edge: (edges.length[edge], abs(edge - middle)),
-    )
+    near = np.arange(first + margin, last - margin + 1)
+    edge = near[np.lexsort((np.abs(near - middle), edges.length[near]))[0]]
     return NumberSplit(at, float(edges.values[edge]), gaps_left=bool(gaps_side == 0))

@@ -24,7 +24,7 @@ def grow(
 ) -> Draft:
     """Make the splits of `plan` first. The draft is the same whatever the number of workers."""
     growth = _start(data, rows, max_leaves, max_depth, plan or leaf(data))
-    ends = np.unique(np.linspace(0, len(data.is_category), workers.count + 1).astype(int)).tolist()
+    ends = sorted({len(data.is_category) * at // workers.count for at in range(workers.count + 1)})
     shared_above = _SHARED_CELLS if workers.count > 1 else np.iinfo(np.int64).max
     while True:
         workers.map(lambda at: scan(data, growth, ends[at], ends[at + 1]), range(len(ends) - 1))

@@ -106,7 +106,7 @@ class Counter:
         together = np.ones(len(shape))
         if counted.units is not None:
             unit, node, weight, squares = (counted.units[c].to_numpy() for c in counted.units)
-            pairs = count_pairs(shape, node, np.unique(unit, return_inverse=True)[1], weight)
+            pairs = count_pairs(shape, node, pd.factorize(unit)[0], weight)
             together = ratio(pairs, shape.sum_up(np.bincount(node, squares, len(shape))))
             # A node that none of the measured units reaches is taken to be like the whole table.
             together = np.nan_to_num(together, nan=np.nan_to_num(together[0], nan=1)).clip(min=1)
@@ -120,7 +120,7 @@ class Counter:
 def share_among(rows: Rows, some: Ints, hit: Mask, holdout: Holdout) -> Figure:
     """The share of some rows that are hits, as sure as a tally of those rows would be."""
     weight, key, n_folds = rows.weight[some], rows.units.key[some], len(holdout.folds)
-    unit = np.arange(len(some)) if holdout.single_rows else np.unique(key, return_inverse=True)[1]
+    unit = np.arange(len(some)) if holdout.single_rows else pd.factorize(key)[0]
     tested, hits = (
         np.array([w.sum(), w @ w, *(np.bincount(unit % n_folds, w, n_folds) if n_folds else ())])
         for w in (weight, weight * hit[some])
@@ -132,6 +132,8 @@ def share_among(rows: Rows, some: Ints, hit: Mask, holdout: Holdout) -> Figure:
 
 
 def _merged(parts: Sequence[Counted]) -> Counted:
+    if len(parts) == 1:
+        return parts[0]
     units = None
     if parts[0].units is not None:
         units = pd.concat([part.units for part in parts])
@@ -154,15 +156,15 @@ def _dependence(tested: Floats, hits: Floats, together: float, holdout: Holdout)
     )
 
 
-def count_pairs(shape: Shape, nodes: Ints, units: Ints, weights: Floats) -> Floats:
+def count_pairs(shape: Shape, nodes: Ints, units: Ints, weights: Array) -> Floats:
     """The sum of each unit's squared weight, within every node."""
     alone = np.bincount(units)[units] == 1
     pairs = shape.sum_up(np.bincount(nodes[alone], weights[alone] ** 2, len(shape)).astype(float))
-    nodes, units, weights = nodes[~alone].astype(np.int64), units[~alone], weights[~alone]
-    span = int(units.max(initial=0)) + 1
+    nodes, units, weights = nodes[~alone], units[~alone], weights[~alone]
     for depth in range(shape.depth[nodes].max(initial=-1), -1, -1):
+        cell, cells = pd.factorize(units.astype(np.int64) * len(shape) + nodes)
+        (units, nodes), weights = np.divmod(cells, len(shape)), np.bincount(cell, weights)
         here = shape.depth[nodes] == depth
-        cells, cell = np.unique(nodes[here] * span + units[here], return_inverse=True)
-        np.add.at(pairs, cells // span, np.bincount(cell, weights[here]) ** 2)
+        pairs += np.bincount(nodes[here], weights[here] ** 2, len(shape))
         nodes[here] = shape.parent[nodes[here]]
     return pairs

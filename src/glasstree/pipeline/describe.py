@@ -21,10 +21,18 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
     """Gives the context with its features, and notices of any that rules cannot use."""
     rows, usable = context.rows, set(context.columns.usable)
     least, columns = context.request.settings.min_category_rows, rows.table.columns(workers)
-    named = workers.map(lambda c: named_values(c, context) if c.name in usable else (), columns)
+    text = [column for column in columns if column.categories and column.name in usable]
+    named = dict(workers.map(lambda column: (column.name, named_values(column, context)), text))
     features = tuple(
-        Feature(column.name, column.kind, gaps, values, column.name in usable, column.stored_as)
-        for column, gaps, values in zip(columns, context.survey.gaps.tolist(), named, strict=True)
+        Feature(
+            column.name,
+            column.kind,
+            gaps,
+            named.get(column.name, ()),
+            column.name in usable,
+            column.stored_as,
+        )
+        for column, gaps in zip(columns, context.survey.gaps.tolist(), strict=True)
     )
     for feature in features:
         if feature.other > MAX_CATEGORIES:
@@ -51,8 +59,6 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
 
 def named_values(column: Column, context: Context) -> tuple[Label, ...]:
     """A value that few units have could be a person's name, however many rows they have."""
-    if column.kind != "category":
-        return ()
     rows, least = context.rows, context.request.settings.min_category_rows
     codes = column.values[rows.fitted] + np.intp(1)
     enough = np.bincount(codes) >= least

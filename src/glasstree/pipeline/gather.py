@@ -17,8 +17,9 @@ from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import Survey, survey
 from glasstree.progress import Progress, silent
-from glasstree.rules.rules import Rules
+from glasstree.rules.rules import Rules, TreeRules
 from glasstree.rules.surrogate import Kinship
+from glasstree.rules.tree import Tree
 from glasstree.table.columns import Column
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table
@@ -74,6 +75,16 @@ class Context:
         holdout, hashed = self.holdout, self.columns.reading.hashed
         ignored = tuple(name for name in self.columns.ignored if name in hashed)
         return Kinship(ignored, tuple(holdout.copies.steps), holdout.run_rows, holdout.shortfall)
+
+    def leaves(self, tree: Tree) -> Ints:
+        """Where each row ends in the whole tree, which every cut's questions ask again."""
+        if tree not in self._leaves:
+            self._leaves[tree] = TreeRules.whole(tree).stops(self.usable, len(self.rows))
+        return self._leaves[tree]
+
+    @cached_property
+    def _leaves(self) -> dict[Tree, Ints]:
+        return {}
 
     def counter(self, rules: Rules, names: Sequence[str] = ()) -> Counter:
         return Counter(rules, names, self.target, self.holdout, self.survey.scale)

@@ -12,7 +12,7 @@ from glasstree.blackbox.asking import Asker
 from glasstree.pipeline.weights import read_weights
 from glasstree.table.columns import Column, joined_labels, read_column, read_labels
 from glasstree.table.frames import Table, as_table, stacked
-from glasstree.table.hashing import hash_rows
+from glasstree.table.hashing import hash_rows, scramble
 from glasstree.table.sources import Batch
 from glasstree.target.answers import Answers, as_array, joined, named_classes, read_answers
 
@@ -86,6 +86,13 @@ class Rows:
     def n_owners(self) -> int:
         """Among the fitted rows."""
         return 1 + int(np.count_nonzero(np.diff(np.sort(self.units.owner[self.fitted]))))
+
+    def few_of(self, rows: Ints, most: int) -> Ints:
+        """A fair few that do not depend on the rows' order, and never fall in step with it."""
+        if len(rows) <= most:
+            return rows
+        keys = scramble(self.units.record[rows], self.hashes[rows])
+        return rows[np.sort(np.argpartition(keys, most)[:most])]
 
     def drawn(self, rows: Ints, count: int, rng: np.random.Generator) -> Ints:
         """So many of these rows, by weight. Of equal rows, none comes twice until all have come."""

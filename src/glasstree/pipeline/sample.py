@@ -20,7 +20,6 @@ from glasstree.pipeline.weights import Scale
 from glasstree.progress import silent
 from glasstree.table.hashing import scramble
 from glasstree.table.sources import Batch, Source
-from glasstree.workers import blocks
 
 # A sample has this many rows. One that is larger than this counts as several.
 SAMPLE_ROWS, _ROW_BYTES = 200_000, 1_024
@@ -93,19 +92,14 @@ class _Sampler:
     def visit(
         self, read: Callable[[Batch], Rows], batch: Batch, so_far: Survey | None
     ) -> tuple[Rows, Survey]:
-        rows, columns = read(batch), batch.table.columns()
-        gaps = batch.workers.map(
-            lambda block: [c.has_gaps(block) for c in columns], blocks(len(rows))
-        )
+        rows = read(batch)
         classes, codes = rows.answers.classes, rows.answers.codes
         totals = Counter(
             dict(zip(classes, np.bincount(codes, None, len(classes)).tolist(), strict=True))
         )
         sample, limits = self._lowest(rows, so_far.limits if so_far else {})
         heaviest = 1.0 if rows.weights is None else float(rows.weights.max())
-        found = Survey(
-            sample, totals, int(rows.hashes.sum()), np.any(gaps, axis=0), heaviest, limits
-        )
+        found = Survey(sample, totals, int(rows.hashes.sum()), batch.gaps, heaviest, limits)
         return rows.memo(), found
 
     def merge(self, parts: Sequence[Survey]) -> Survey:

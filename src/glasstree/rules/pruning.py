@@ -10,6 +10,7 @@ from glasstree.rules.shape import Shape
 
 # Past this many rules, a curve steps by 1% and no longer by single rules.
 _EVERY_SIZE_UP_TO = 4_096
+_AT_ONCE = 128
 
 
 class BestCuts:
@@ -17,7 +18,7 @@ class BestCuts:
 
     def __init__(self, shape: Shape, score: Ints, most: int | None = None) -> None:
         self._shape = shape
-        # _to_left[node][k] is how many of the node's k rules its left child gets.
+        # _to_left[node][k - 1] is how many of the node's k rules its left child gets.
         self._to_left: dict[int, Ints] = {}
         best: dict[int, Ints] = {}
         for node in reversed(shape.inner):
@@ -58,23 +59,28 @@ class BestCuts:
             if len(cuts):
                 yield node, cuts
                 left, right = self._shape.children(node)
-                share = self._to_left[node][rules]
+                share = self._to_left[node][rules - 1]
                 waiting += [(left, cuts, share), (right, cuts, rules - share)]
 
 
-def _merge(left: Ints, right: Ints, most: int | None) -> tuple[Ints, Ints]:
+def _merge(left: Array, right: Array, most: int | None) -> tuple[Array, Array]:
     """Share out each number of rules between two children. Index `k - 1` scores `k` rules."""
-    size = len(left) + len(right)
-    best = np.full(size, -1, np.int64)
-    to_left = np.zeros(size + 1, np.int32)
     swapped = len(left) > len(right)
     short, long = (right, left) if swapped else (left, right)
-    for rules, score in enumerate(short, start=1):
-        offered = long + score
-        better = np.flatnonzero(offered > best[rules : rules + len(long)])
-        best[rules + better] = offered[better]
-        to_left[rules + better + 1] = better + 1 if swapped else rules
-    return best[:most], to_left
+    size = len(short) + len(long)
+    best, to_short = np.full(size, -1, np.int64), np.ones(size, np.int32)
+    best[1 : 1 + len(long)] = long + short[0]
+    for first in range(1, len(short), _AT_ONCE):
+        # Read back with shorter lines, each line moves one place on, and a column is one size.
+        some = short[first : first + _AT_ONCE]
+        width = len(some) + len(long)
+        sums = np.full((len(some), width), -1, np.int64)
+        np.add(some[:, None], long, out=sums[:, : len(long)])
+        sums = sums.ravel()[: -len(some)].reshape(len(some), width - 1)
+        sizes, offered = slice(first + 1, first + width), sums.max(axis=0)
+        np.copyto(to_short[sizes], sums.argmax(axis=0) + first + 1, "unsafe", offered > best[sizes])
+        np.maximum(best[sizes], offered, out=best[sizes])
+    return best[:most], np.arange(1, size + 1) - to_short if swapped else to_short
 
 
 def without_idle_splits(shape: Shape, score: Ints) -> Cut:

@@ -55,7 +55,8 @@ class Rules(ABC):
 
     def route(self, columns: Mapping[int, Column], n_rows: int, workers: Workers = SERIAL) -> Ints:
         stops = self.stops(columns, n_rows, workers)
-        return np.where(self.tests[stops] < 0, stops, NO_RULE)
+        stops[(self.tests >= 0)[stops]] = NO_RULE
+        return stops
 
     def clauses(self, node: int) -> list[str]:
         asked = self.conditions(node)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from glasstree.arrays import Floats, Ints
 from glasstree.errors import unknown_column
 from glasstree.rules.histograms import Histogram
-from glasstree.rules.pruning import BestCuts
 from glasstree.rules.rules import Rules
 from glasstree.rules.tally import Tally
 from glasstree.rules.tree import Tree
@@ -97,10 +95,6 @@ class Surrogate:
     @property
     def fidelity_on(self) -> Literal["heldout", "fitted"]:
         return "fitted" if self.tally.pairs is None else "heldout"
-
-    @cached_property
-    def best_cuts(self) -> BestCuts:
-        return BestCuts(self.tree.shape, self.tree.score)
 
     def gains(self, rules: Rules) -> Floats:
         """What each of the rules' tests explains of the model's answers, on real rows."""

@@ -7,9 +7,10 @@ from math import inf
 
 import numpy as np
 
-from glasstree.arrays import Ints, Mask
+from glasstree.arrays import Array, Ints, Mask
 from glasstree.rules.conditions import Choice, Condition, Range, any_value
 from glasstree.rules.cut import Cut
+from glasstree.rules.pruning import BestCuts
 from glasstree.rules.shape import Shape
 from glasstree.rules.wording import condition_text, question_text
 from glasstree.table.columns import Column, bound
@@ -25,8 +26,8 @@ class NumberSplit:
     threshold: float
     gaps_left: bool
 
-    def goes_left(self, column: Column, rows: Ints) -> Mask:
-        values, highest = column.numbers(rows), bound(self.threshold, column.stored_as)
+    def goes_left(self, column: Column, values: Array) -> Mask:
+        values, highest = values.astype(float, copy=False), bound(self.threshold, column.stored_as)
         return np.asarray(~(values > highest) if self.gaps_left else values <= highest)
 
     def parted(self, above: Condition) -> tuple[Condition, Condition]:
@@ -45,10 +46,10 @@ class CategorySplit:
     feature: int
     left: frozenset[int]
 
-    def goes_left(self, column: Column, rows: Ints) -> Mask:
+    def goes_left(self, column: Column, values: Array) -> Mask:
         sides = np.zeros(len(column.categories) + 2, bool)
         sides[list(self.left)] = True
-        return np.take(sides, column.values[rows])
+        return np.take(sides, values)
 
     def parted(self, above: Condition) -> tuple[Condition, Condition]:
         assert isinstance(above, Choice)
@@ -79,6 +80,10 @@ class Tree:
     def feature(self) -> Ints:
         """The feature that each node splits on, or -1."""
         return np.array([-1 if split is None else split.feature for split in self.splits])
+
+    @cached_property
+    def best_cuts(self) -> BestCuts:
+        return BestCuts(self.shape, self.score)
 
     def features_used(self, splitting: Mask) -> list[int]:
         used: list[int] = np.unique(self.feature[splitting]).tolist()
@@ -139,19 +144,18 @@ class Tree:
         self, columns: Mapping[int, Column], block: slice, splitting: Mask
     ) -> Iterator[tuple[int, Ints]]:
         waiting = [(0, np.arange(block.start, block.stop))]
-        strict = (at for at in self.features_used(splitting) if not self.features[at].has_gaps)
-        new_gaps = {at for at in strict if self.features[at].gaps(columns[at], block).any()}
         while waiting:
             node, rows = waiting.pop()
             split = self.splits[node]
             if split is None or not splitting[node]:
                 yield node, rows
             elif len(rows):
-                if split.feature in new_gaps:
-                    gaps = self.features[split.feature].gaps(columns[split.feature], rows)
+                column, feature = columns[split.feature], self.features[split.feature]
+                values = column.values[rows]
+                if not feature.has_gaps and (gaps := feature.gaps(values)).any():
                     yield node, rows[gaps]
-                    rows = rows[~gaps]
-                left = split.goes_left(columns[split.feature], rows)
+                    rows, values = rows[~gaps], values[~gaps]
+                left = split.goes_left(column, values)
                 sides = rows.compress(left), rows.compress(~left)
                 waiting += zip(self.shape.children(node), sides, strict=True)
 

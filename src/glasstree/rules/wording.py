@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from math import ceil, floor, inf, isnan
 
 import numpy as np
@@ -80,6 +81,7 @@ def value_text(kind: Kind, value: float) -> str:
     return number_text(float(value))
 
 
+@lru_cache(4_096, typed=True)
 def category_text(label: Label) -> str:
     text = label_text(label)
     return printable(json.dumps(text, ensure_ascii=False) if _CONFUSING.search(text) else text)
@@ -105,6 +107,8 @@ def interval(low: float, high: float, digits: int = 1) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters, which would otherwise steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

@@ -46,11 +46,6 @@ class Column:
         categories = tuple(self.categories[at] for at in kept[1:].tolist())
         return replace(self, values=codes[:-1] - 1, categories=categories)
 
-    def has_gaps(self, rows: slice) -> bool:
-        if self.kind == "category":
-            return bool(self.values[rows].min() < 0)
-        return self.values.dtype.kind == "f" and bool(np.isnan(self.values[rows].min()))
-
     def text_bytes(self, rows: Ints | slice = slice(None)) -> Ints | int:
         if not self.categories:
             return 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Ints, Label, Mask
+from glasstree.arrays import Array, Label, Mask
 from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, Kind, StoredAs, category_column, label_text, read_column
 
@@ -40,15 +40,23 @@ class Feature:
     def gap(self) -> int:
         return len(self.categories) + 1
 
-    def gaps(self, read: Column, rows: Ints | slice) -> Mask:
-        values = read.values[rows]
-        return np.asarray(values == self.gap if self.kind == "category" else np.isnan(values))
+    def gaps(self, values: Array) -> Mask:
+        """Among values of a column that it has read."""
+        return np.asarray(values == self.gap if self.kind == "category" else values != values)
 
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""
         if self.kind != "category":
             numbers = self._read_numbers(column)
             return replace(numbers, stored_as=self.stored_as or numbers.stored_as)
+        column = self.as_categories(column)
+        code = {label_text(label): at for at, label in enumerate(self.categories)}
+        recode = [code.get(label_text(label), self.other) for label in column.categories]
+        values = np.array([*recode, self.gap], np.min_scalar_type(self.gap))[column.values]
+        return replace(column, values=values, categories=self.categories)
+
+    def as_categories(self, column: Column) -> Column:
+        """A later table may hold them as numbers or dates."""
         if column.kind in ("number", "boolean"):
             codes, values = pd.factorize(column.values)
             held = values.astype(bool) if column.kind == "boolean" else values
@@ -58,10 +66,7 @@ class Feature:
             column = category_column(column.name, codes, pd.to_datetime(values, unit="us").tolist())
         elif column.kind != "category":
             raise self._mismatch(column)
-        code = {label_text(label): at for at, label in enumerate(self.categories)}
-        recode = [code.get(label_text(label), self.other) for label in column.categories]
-        values = np.array([*recode, self.gap], np.min_scalar_type(self.gap))[column.values]
-        return replace(column, values=values, categories=self.categories)
+        return column
 
     def _read_numbers(self, column: Column) -> Column:
         if column.kind == self.kind or {column.kind, self.kind} == {"number", "boolean"}:

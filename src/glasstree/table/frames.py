@@ -38,7 +38,8 @@ class Table(ABC):
         return self._columns[name]
 
     def columns(self, workers: Workers = SERIAL) -> list[Column]:
-        return workers.map(self.column, self.names)
+        workers.map(self.column, [name for name in self.names if name not in self._columns])
+        return [self._columns[name] for name in self.names]
 
     def select(self, names: Sequence[str]) -> "Table":
         return self if list(names) == self.names else self.held_as(self._select(names))

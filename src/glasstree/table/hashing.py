@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Hashes, Label
+from glasstree.arrays import Hashes, Label, Mask
 from glasstree.table.columns import Column, label_text
 from glasstree.workers import SERIAL, Workers, blocks
 
@@ -13,18 +13,29 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hash_rows(columns: Sequence[Column], workers: Workers = SERIAL) -> Hashes:
+    return hashes_and_gaps(columns, workers)[0]
+
+
+def hashes_and_gaps(columns: Sequence[Column], workers: Workers) -> tuple[Hashes, Mask]:
+    """Also which columns have any gap, as each cell is in hand already."""
     texts = [_text_bits(column) if column.kind == "category" else None for column in columns]
     hashes = np.zeros(len(columns[0].values), np.uint64)
+    gaps = np.array([c.kind == "category" and c.values.min(initial=0) < 0 for c in columns])
 
     def hash_block(rows: slice) -> None:
         running = hashes[rows]
-        for column, text in zip(columns, texts, strict=True):
-            running ^= _number_bits(column, rows) if text is None else text[column.values[rows]]
+        for at, (column, text) in enumerate(zip(columns, texts, strict=True)):
+            if text is None:
+                # Zero and NaN each have several bit patterns.
+                numbers = column.numbers(rows) + 0.0
+                if np.isnan(numbers.min()):
+                    numbers[np.isnan(numbers)], gaps[at] = np.nan, True
+            running ^= numbers.view(np.uint64) if text is None else text[column.values[rows]]
             running ^= running >> np.uint64(32)
             running *= _ODD
 
     workers.map(hash_block, blocks(len(hashes)))
-    return hashes
+    return hashes, gaps
 
 
 def scramble(hashes: Hashes, salt: int | Hashes) -> Hashes:
@@ -34,13 +45,6 @@ def scramble(hashes: Hashes, salt: int | Hashes) -> Hashes:
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)
     return mixed ^ (mixed >> np.uint64(31))
-
-
-def _number_bits(column: Column, rows: slice) -> Hashes:
-    # Zero and NaN each have several bit patterns.
-    numbers = column.numbers(rows) + 0.0
-    numbers[np.isnan(numbers)] = np.nan
-    return numbers.view(np.uint64)
 
 
 def hash_categories(categories: Sequence[Label]) -> Hashes:

@@ -11,11 +11,11 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Hashes
+from glasstree.arrays import Hashes, Mask
 from glasstree.errors import GlasstreeError, ModelError
 from glasstree.progress import Progress
 from glasstree.table.frames import Table, as_table
-from glasstree.table.hashing import hash_rows
+from glasstree.table.hashing import hashes_and_gaps
 from glasstree.workers import SERIAL, Workers
 
 Result = TypeVar("Result", bound=Sized)
@@ -29,8 +29,8 @@ class Batch:
     table: Table
     start: int
     hashes: Hashes
+    gaps: Mask
     by_row: Mapping[str, Any]
-    workers: Workers
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Reading:
         }
         own = table.select(self.columns)
         own.columns(workers)
-        hashes = hash_rows([own.column(name) for name in self.hashed], workers)
-        return Batch(own, start, hashes, by_row, workers)
+        hashes, gaps = hashes_and_gaps([own.column(name) for name in self.hashed], workers)
+        return Batch(own, start, hashes, gaps, by_row)
 
 
 class Source(ABC):
@@ -136,7 +136,8 @@ def per_row(role: str, values: Any, n_rows: int, index: Any = None) -> Any:
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
         if not 0 < array.ndim < 3:
             raise GlasstreeError(f"{role} must hold a value for each row, not shape {array.shape}.")
-        values = pd.DataFrame(array, dtype=array.dtype if array.dtype == object else None)
+        holder = pd.Series if array.ndim == 1 else pd.DataFrame
+        values = holder(array, dtype=object if array.dtype.kind in "OU" else None, copy=False)
     if len(values) != n_rows:
         if role == "model":
             raise ModelError(f"There are {len(values):,} predictions for {n_rows:,} rows.")

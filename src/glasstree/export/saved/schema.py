@@ -15,7 +15,7 @@ from glasstree.target import Target
 FORMAT_VERSION = 2
 
 Count = Annotated[int, Field(ge=0, lt=2**48)]
-Weight = Annotated[int | float, Field(ge=0, lt=2**96)]
+Weight = Annotated[float, Field(ge=0, lt=2**96)]
 
 
 class Part(BaseModel):
@@ -48,9 +48,9 @@ class Node(Part):
     # The labelled rows, and the model's accuracy on them.
     truth: tuple[Count, Annotated[float, Field(ge=0, le=1)]] | None = None
     # Leaves only: each class that is here, with its rows and weight; and the scored rows.
-    totals: list[tuple[Count, Count, Weight]] = []
+    totals: tuple[tuple[Count, Count, Weight], ...] = ()
     scored: Count = 0
-    tested: list[Weight] = []
+    tested: tuple[Weight, ...] = ()
 
 
 class File(Part, Header):

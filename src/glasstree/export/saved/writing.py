@@ -1,10 +1,10 @@
 """An explanation as a file of the current format."""
 
 from math import inf
+from typing import Any
 
 import numpy as np
 
-from glasstree.arrays import short_numbers
 from glasstree.export.saved.schema import (
     FORMAT_VERSION,
     File,
@@ -20,26 +20,29 @@ from glasstree.rules.tree import NumberSplit, Split
 
 
 def to_json(surrogate: Surrogate, rules: TreeRules, findings: Findings | None) -> str:
-    tree, tally, accuracy = surrogate.tree, surrogate.tally, surrogate.tally.accuracy
+    tree, tally = surrogate.tree, surrogate.tally
+    arrays = {"opened": rules.cut.opened, "says": tree.says, "score": tree.score}
+    by_node = {
+        name: values.tolist()
+        for name, values in (arrays | {"hits": tally.hits, "pairs": tally.pairs}).items()
+        if values is not None
+    }
+    labelled = np.zeros(len(tree.splits)) if tally.truth is None else tally.truth[:, 0]
+    accuracy = [] if tally.accuracy is None else tally.accuracy.tolist()
     nodes = []
     for at, split in enumerate(tree.splits):
-        node = Node(
-            split=_saved(split) if split else None,
-            opened=bool(rules.cut.opened[at]),
-            says=int(tree.says[at]),
-            score=int(tree.score[at]),
-            hits=short_numbers(tally.hits[at]),
-            pairs=None if tally.pairs is None else float(tally.pairs[at]),
-        )
-        if tally.truth is not None and accuracy is not None and np.isfinite(accuracy[at]):
-            node.truth = int(tally.truth[at, 0]), float(accuracy[at])
-        if split is None:
+        node: dict[str, Any] = {name: values[at] for name, values in by_node.items()}
+        if labelled[at]:
+            node["truth"] = int(labelled[at]), accuracy[at]
+        if split:
+            node["split"] = _saved(split)
+        else:
             present = np.flatnonzero(tally.totals[at])
-            rows, weights = tally.totals[at, present], short_numbers(tally.weights[at, present])
-            node.totals = list(zip(present.tolist(), rows.tolist(), weights, strict=True))
-            node.scored, node.tested = int(tally.scored[at]), short_numbers(tally.tested[at])
-        nodes.append(node)
-    scored = zip(tally.scored_totals.tolist(), short_numbers(tally.scored_weights), strict=True)
+            own = present, tally.totals[at, present], tally.weights[at, present]
+            node["totals"] = tuple(zip(*(values.tolist() for values in own), strict=True))
+            node |= {"scored": int(tally.scored[at]), "tested": tuple(tally.tested[at].tolist())}
+        nodes.append(Node(**node))
+    scored = zip(tally.scored_totals.tolist(), tally.scored_weights.tolist(), strict=True)
     return File(
         format="glasstree",
         version=FORMAT_VERSION,

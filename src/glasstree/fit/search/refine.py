@@ -78,7 +78,7 @@ def refine(draft: Draft, appraisal: Appraisal, data: Binned, rows: Ints) -> bool
     span[0, 1] = len(rows)
     # What each row earns in the two subtrees of the node that it has reached.
     earned = np.empty((len(rows), 2), np.float32)
-    pull = np.empty(data.first_bin[-1])
+    pull, was_sides = np.empty(data.first_bin[-1]), np.empty(sides.shape[1], np.uint8)
     for node in range(len(column)):
         if held[node] == 0 or span[node, 0] == span[node, 1]:
             continue
@@ -106,7 +106,9 @@ def refine(draft: Draft, appraisal: Appraisal, data: Binned, rows: Ints) -> bool
                 now += leftward * (own == 0)
                 for each in range(codes.shape[1]):
                     pull[np.uint64(first_bin[each]) + codes[row, each]] += leftward
-        was_column, was_sides = column[node], sides[node].copy()
+        was_column = column[node]
+        for at in range(len(was_sides) if data.least else 0):
+            was_sides[at] = sides[node, at]
         moved = _resplit(draft, node, data, pull, now)
         if moved and data.least and _is_lopsided(draft, node, data, rows[start:stop]):
             moved, column[node] = False, was_column

@@ -1,5 +1,7 @@
 """The thorough search: one tree whose best cuts are good at every size that readers ask for."""
 
+from bisect import bisect_left
+from functools import cache
 from math import ceil
 
 import numpy as np
@@ -58,9 +60,15 @@ def _plan(data: Binned, leaves: int, depth: int, workers: Workers) -> Draft:
 def _prices_for(draft: Draft, totals: Ints, sizes: dict[int, float]) -> Prices:
     """For each size, a price well inside those at which the draft's best cut is about that size."""
     ladder = np.geomspace(LOWEST_PRICE, totals[0].sum(), 150)
-    rules = np.array([appraise(draft, totals, Prices.single(price)).rules for price in ladder])
-    lowest = np.array(
-        [[ladder[np.argmax(rules <= k)] for k in (size, 0.75 * size)] for size in sizes]
-    )
+
+    @cache
+    def rules_at(step: int) -> int:
+        return appraise(draft, totals, Prices.single(ladder[step])).rules
+
+    def lowest_for(size: float) -> float:
+        steps = range(len(ladder) - 1)
+        return float(ladder[bisect_left(steps, True, key=lambda step: rules_at(step) <= size)])
+
+    lowest = np.array([[lowest_for(size), lowest_for(max(0.75 * size, 1))] for size in sizes])
     per_rule = np.sqrt(lowest.prod(axis=1))
     return Prices(per_rule, np.array(list(sizes.values())))

@@ -4,6 +4,7 @@ Columns come as rows of `codes`: a small whole number for each distinct value.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -81,6 +82,7 @@ def _others_are_idle(codes: Ints, alike: Mask, said: Ints) -> bool:
     )
 
 
+@cache
 def _factors(count: int) -> Ints:
     return np.random.default_rng(0).integers(2**62, size=count) * 2 + 1
 
@@ -94,6 +96,8 @@ def _distinct(keys: Ints | Hashes) -> int:
 
 
 def _pairs(keys: Ints) -> tuple[Ints, Ints]:
-    rows = np.argsort(keys, kind="stable")
-    tied = np.flatnonzero(np.diff(keys[rows]) == 0)
+    # With its row in the low bits, a key sorts in one quick step and never ties.
+    bits = len(keys).bit_length()
+    ordered = np.sort(keys >> bits << bits | np.arange(len(keys)))
+    rows, tied = ordered & ((1 << bits) - 1), np.flatnonzero(np.diff(ordered >> bits) == 0)
     return rows[tied], rows[tied + 1]

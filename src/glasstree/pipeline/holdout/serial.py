@@ -133,7 +133,10 @@ def _reach(values: Floats, places: Ints, near: Ints) -> float:
     """Where the mean variogram has come all but 1/e of the way from neighbours to far rows."""
     far, (close, distant) = int(_FAR * len(places)), _near_and_far(values, near)
     values = values / np.sqrt(distant)[:, None]
-    starts = np.arange(0, len(places) - far, len(places) * len(values) // _CELLS + 1)
+    starts = np.append(
+        near[:: len(near) // 300 + 1], np.arange(0, len(places), len(places) // 1_000 + 1)
+    )
+    starts = starts[starts < len(places) - far]
     offsets = np.unique(np.geomspace(1, far, 30).astype(int))
     lags = np.concatenate([places[starts + offset] - places[starts] for offset in offsets])
     apart = np.concatenate([_apart(values[:, starts].T, values[:, starts + k].T) for k in offsets])

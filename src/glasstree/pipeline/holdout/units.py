@@ -71,6 +71,8 @@ class Holdout:
         """With no fitted row that gives a held-out one away, by being its copy or its neighbour."""
         units = self.units(rows)
         fitted, heldout = units.fitted, units.heldout
+        if heldout.all():
+            return units
         if len(self.folds) and self.copies.repeats:
             fitted = fitted & ~pd.Index(units.record).isin(units.record[heldout])
         if self.run_rows:
