@@ -34,6 +34,10 @@ class Workers:
             return [task(item) for item in items]
         return list(self._pool.map(task, items))
 
+    def for_rows(self, n_rows: int) -> "Workers":
+        """On short columns, threads only wait for each other's hold on the interpreter."""
+        return self if 2 * n_rows > BLOCK_ROWS else SERIAL
+
     def stream(self, streams: Iterable[Iterator[Item]]) -> Iterator[Item]:
         """The items of all the streams as they come. Each worker reads one item ahead."""
         if self._pool is None:

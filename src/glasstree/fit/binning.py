@@ -65,7 +65,7 @@ def choose_bins(
     if len(training) > 2 * _EDGE_ROWS and not every_row:
         rows = np.sort(np.random.default_rng(0).integers(len(training), size=_EDGE_ROWS))
     numeric = [at for at in features if training.features[at].kind != "category"]
-    edges = workers.map(
+    edges = workers.for_rows(len(training)).map(
         lambda at: choose_edges(training.values(at, rows), training.features[at].kind, most),
         numeric,
     )

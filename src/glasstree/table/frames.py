@@ -38,7 +38,8 @@ class Table(ABC):
         return self._columns[name]
 
     def columns(self, workers: Workers = SERIAL) -> list[Column]:
-        workers.map(self.column, [name for name in self.names if name not in self._columns])
+        unread = [name for name in self.names if name not in self._columns]
+        workers.for_rows(self.n_rows).map(self.column, unread)
         return [self._columns[name] for name in self.names]
 
     def select(self, names: Sequence[str]) -> "Table":
