@@ -59,6 +59,20 @@ def series(rng: np.random.Generator, memory: float) -> Trial:
     return Trial(linear(rng), X, normal(rng, FRESH))
 
 
+def in_turn(rng: np.random.Generator) -> Trial:
+    first, *others = (series(rng, 0.98) for _ in range(3))
+    sites = pd.concat([each.X[:1_700] for each in (first, *others)])
+    return first._replace(X=sites.sort_index(kind="stable"))
+
+
+def panel(rng: np.random.Generator) -> Trial:
+    X, fresh = normal(rng, 300), normal(rng, FRESH)
+    X = X.loc[X.index.repeat(rng.integers(6, 19, len(X)))]
+    for rows in (X, fresh):
+        rows.iloc[:, :2] += 0.3 * rng.normal(size=(len(rows), 2))
+    return Trial(linear(rng), X, fresh)
+
+
 def coins(rng: np.random.Generator) -> Trial:
     X, fresh = ((normal(rng, n, 9) > 0).astype(int) for n in (20_000, FRESH))
     return Trial(linear(rng, 9, 0.5), X, fresh)
@@ -113,7 +127,10 @@ def settings(data: Path) -> list[tuple]:
         ("A series, AR(1) at 0.9", series, 0.9),
         ("A series, AR(1) at 0.98", series, 0.98),
         ("A series, AR(1) at 0.995", series, 0.995),
+        ("Three series at 0.98, in turn", in_turn),
+        ("300 customers' months, with two columns that change", panel),
         ("100 groups of 50 unrelated rows", grouped, 100, 0),
+        ("10 groups of 500 unrelated rows", grouped, 10, 0),
         ("100 groups of 50 that share 80% of their variance", grouped, 100, 0.8),
         ("10 groups of 500 that share 50%", grouped, 10, 0.5),
         ("Log-normal weights", weighted, lambda X, rng: rng.lognormal(0, 1.5, len(X))),

@@ -6,6 +6,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
+# What servers answer when a model raises on its rows. Any other failure is an outage.
+REFUSALS = {400, 422, 500}
+
 
 class GlasstreeError(ValueError):
     """The base of every error that a user can mend."""
@@ -30,6 +33,12 @@ def unknown_column(name: str, known: list[str]) -> GlasstreeError:
     close = get_close_matches(name, known, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(known)}."
     return GlasstreeError(f"The table has no column {name!r}. {hint}")
+
+
+def require_columns(wanted: Iterable[str], known: list[str]) -> None:
+    present = set(known)
+    if absent := [name for name in wanted if name not in present]:
+        raise unknown_column(absent[0], known)
 
 
 @contextmanager

@@ -235,11 +235,13 @@ class Explanation:
         table = tables.rules_table(replace(self._surrogate, tally=tally), self._rules)
         return table[["node", "rule", "prediction", "rows", "model_accuracy"]]
 
-    def leaking_columns(self) -> list[str]:
+    def leaking_columns(self, X: Any = None, model: Any = None) -> list[str]:
         """Columns that all but repeat the model's answers, such as its score or the true label."""
         from glasstree.analysis.leakage import leaking_columns
 
-        return leaking_columns(self._surrogate, self._context("leaking_columns"))
+        return leaking_columns(
+            self._surrogate, self._context("leaking_columns", X, model, split=False)
+        )
 
     def why(
         self,
@@ -383,7 +385,7 @@ class Explanation:
 
     @cached_property
     def _findings(self) -> Findings | None:
-        if self._kept is None or not self._kept.rows.unchanged():
+        if self._kept is None or not self._kept.unchanged():
             return self._saved_findings
         from glasstree.analysis.misses import find_all
 

@@ -1,6 +1,7 @@
 """Each answer meets its own row, and a model that cannot be asked is an error."""
 
 import tracemalloc
+from urllib.error import HTTPError
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,10 @@ def test_a_model_may_reuse_its_output_buffer():
 
 
 def wrapped():
-    raise RuntimeError("scoring failed") from ConnectionResetError()
+    try:
+        raise ConnectionResetError
+    except OSError:
+        raise RuntimeError("scoring failed")  # noqa: B904
 
 
 def raising(error):
@@ -82,6 +86,18 @@ def test_an_outage_on_synthetic_rows_is_an_error(fail, for_good):
 
     with pytest.raises(glasstree.ModelError, match="The model raised"):
         glasstree.explain(model, X)
+
+
+@pytest.mark.parametrize(
+    "error", [ValueError("allocated_budget is too high"), HTTPError("mock", 422, "no", None, None)]
+)
+def test_a_refusal_is_no_outage(error):
+    def strict(rows):
+        if not rows["x1"].isin(X["x1"][X["x0"].isin(rows["x0"])]).all():
+            raise error
+        return rows["x0"] > 0
+
+    assert "refused synthetic rows" in str(glasstree.explain(strict, X, queries=2000))
 
 
 def test_a_model_that_names_its_columns_gets_just_those_in_its_order():

@@ -65,6 +65,23 @@ def test_privacy_changes_no_split_and_spares_large_rules(ex, adult):
     assert large["model_accuracy"].notna().mean() >= 0.7
 
 
+def test_one_heavy_row_does_not_show_through():
+    X, weight = numbers(1000), np.where(np.arange(1000) == 7, 2000, 1)
+    said = (X["x0"] > 0).to_numpy()
+    pages = [
+        page_data(
+            glasstree.explain(said, X, said ^ (flipped & (X.index == 7)), sample_weight=weight)
+        )
+        for flipped in (False, True)
+    ]
+    assert pages[0] == pages[1]
+
+
+def test_a_regular_among_names_is_not_named():
+    X = numbers(134, 2).assign(name=[f"patient {at}" for at in [*range(120), *[3] * 14]])
+    assert "patient" not in everything(glasstree.explain(X["name"] == "patient 3", X, **QUICK))
+
+
 def test_a_few_labels_give_no_figure_at_all():
     X = numbers()
     ex = glasstree.explain(X["x0"] > 0, X, pd.Series(X["x1"] > 0).where(X.index < 9))
@@ -120,6 +137,19 @@ def test_one_record_copied_does_not_name_its_address(copies, with_id):
     assert "ann@" not in everything(ex)
 
 
+@pytest.mark.parametrize("n_rows", [500, 20_000])
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_do_a_few_copies_that_differ_in_other_columns(n_rows, seed):
+    rng = np.random.default_rng(seed)
+    X = numbers(n_rows, 8, seed).assign(mail=rng.choice(["none", "shop"], n_rows), paid=np.nan)
+    X = pd.concat([X, *[X[:1].assign(mail="jo@example.org", paid=48213.57)] * 15])
+    X = X.assign(request=np.arange(len(X)), took=rng.random(len(X)))
+    said = (X["mail"] == "shop") & (X["x0"] > 0)
+    ex = glasstree.explain(said | X["paid"].notna(), X, features=["mail", "paid", "x0"], holdout=0)
+    assert "mail is" in str(ex)
+    assert not re.search("jo@|48213", everything(ex))
+
+
 def test_a_column_that_no_rule_uses_gives_no_text():
     X = numbers(6000).assign(
         illness=np.random.default_rng(0).choice(["gout", "flu", "mumps"], 6000)
@@ -164,7 +194,7 @@ def test_a_format_1_file_has_every_figure_and_writes_only_the_safe_ones(tmp_path
 
 def test_a_format_1_histogram_loses_its_thin_ends(tmp_path):
     old = json.loads(FORMAT_1.read_text())
-    old["histograms"]["0"] = {"low": 48213.56995, "high": 48213.57, "rows": [1]}
+    old["histograms"]["0"] = {"low": 48213.56995, "high": 48213.57, "rows": [15]}
     old["histograms"]["1"] = {"low": -1000.0, "high": 77000.0, "rows": [1300, *[0] * 76, 1]}
     (tmp_path / "old.json").write_text(json.dumps(old))
     assert not re.search("48213|77000", everything(glasstree.load(tmp_path / "old.json")))

@@ -74,3 +74,9 @@ def test_the_split_follows_the_seed_and_not_the_order_of_rows():
     X = numbers()
     assert (heldout(X) == heldout(X.iloc[::-1])[::-1]).all()
     assert (heldout(X) != heldout(X, seed=1)).any()
+
+
+@pytest.mark.parametrize("holdout", [0.0001, 0.9999])
+def test_either_side_always_has_a_row(holdout):
+    X = numbers(600)
+    assert 0 < glasstree.explain(X["x0"] > 0, X, holdout=holdout).heldout().sum() < len(X)

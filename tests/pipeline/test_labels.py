@@ -64,3 +64,12 @@ def test_labels_that_are_not_the_classes_give_no_accuracy(said, truth, cause):
 def test_fair_tests_keep_their_accuracy(said, truth):
     expected = np.mean(np.asarray(said) == np.asarray(truth))
     assert f"accuracy is {expected:.1%}" in " ".join(glasstree.explain(said, X, truth).notices)
+
+
+def test_a_slip_counts_as_an_error_a_blank_as_no_label_and_many_strangers_are_named():
+    def notices(truth):
+        return " ".join(glasstree.explain(SAID, X, truth, **QUICK).notices)
+
+    assert "accuracy is 99.9%" in notices(SAID.mask(X.index < 2, "yes "))
+    assert "100.0% on the 1,500 rows" in notices(SAID.mask(X.index < 500, ""))
+    assert "none of the model's classes" in notices(SAID.mask(X.index < 500, "unknown"))

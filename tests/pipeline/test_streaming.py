@@ -340,3 +340,13 @@ def test_one_signal_stops_a_hung_model_and_leaves_no_rows_behind(path, tmp_path,
         finally:
             running.kill()
     assert not [left for left in tmp_path.rglob("*") if left.is_file()]
+
+
+def test_large_ids_with_gaps_do_not_pass_for_a_changed_table(tmp_path):
+    X = pl.from_pandas(numbers(600)).with_columns(id=pl.Series([None, *range(2**60, 2**60 + 599)]))
+    X.write_parquet(tmp_path / "log.parquet")
+    assert (
+        glasstree.explain(lambda rows: rows["x0"] > 0, tmp_path / "log.parquet", **GREEDY)
+        .blind_spots()
+        .empty
+    )

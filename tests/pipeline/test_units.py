@@ -39,6 +39,10 @@ COPIES = {
     "a log's columns": lambda: with_log_columns(copied(numbers(300, 12))),
     "one column jittered": lambda: jittered(copied(numbers(300, 12)), 1e-9, slice(1)),
     "all columns jittered": lambda: jittered(copied(numbers(300, 12)), 1e-9),
+    "many other columns": lambda: copied(numbers(300, 12)).assign(
+        **numbers(3000, 70, seed=1).add_prefix("other ").to_dict("list")
+    ),
+    "all columns jittered more": lambda: jittered(copied(numbers(300, 12)), 1e-6),
     "few records": lambda: copied(numbers(90, 12)),
     "very few records": lambda: copied(numbers(12, 12), 80),
     "one after the other": lambda: copied(numbers(300, 12)).sort_index(),
@@ -95,12 +99,27 @@ def test_common_cases_are_split_by_row(make):
     assert shares.query("size >= 35")["mean"].between(0.02, 0.45).mean() > 0.97
 
 
-def test_a_block_of_special_values_is_split_by_row_even_where_it_comes_in_stretches():
+@pytest.mark.parametrize("codes", [1, 5])
+def test_blocks_of_special_values_are_split_by_row_even_where_they_come_in_stretches(codes):
     X = numbers(10_000, 12)
-    X[np.arange(10_000) % 170 < 10] = -9
+    for code in range(codes):
+        X[np.arange(10_000) % 170 // 10 == 2 * code] = -9 - code
     ex = glasstree.explain(linear, X, **QUICK)
     assert ex.heldout()[X["x0"] == -9].mean() == pytest.approx(0.2, abs=0.05)
     assert not ex.notices
+
+
+def test_rows_that_meet_by_chance_are_not_called_copies():
+    X = pd.DataFrame(np.random.default_rng(0).integers(5, size=(3000, 8)))
+    assert X.duplicated().sum() >= 10
+    assert not glasstree.explain(X.sum(axis=1) > 16, X, **QUICK).notices
+
+
+def panel(seed, months=12, varying=2):
+    """Each customer's months follow each other, and few columns change."""
+    X = numbers(300, 12, seed).loc[lambda X: X.index.repeat(months - X.index % 3)]
+    X.iloc[:, :varying] += 0.3 * numbers(len(X), varying, seed + 500).to_numpy()
+    return X.assign(customer=X.index)
 
 
 def coverage(make, seeds=30):
@@ -120,8 +139,10 @@ def coverage(make, seeds=30):
     [
         lambda seed: copied(numbers(300, 12, seed)).assign(request_id=np.arange(3000)),
         lambda seed: series(5000, 0.98, seed),
+        panel,
+        lambda seed: panel(seed, months=5, varying=12),
     ],
-    ids=["copies", "a series"],
+    ids=["copies", "a series", "a panel", "a short panel"],
 )
 def test_intervals_hold_the_fidelity_on_fresh_rows(make):
     excess, held, _ = coverage(make)
@@ -143,8 +164,23 @@ def test_too_few_independent_runs_widen_the_interval_and_say_so():
         lambda: numbers(5000, 12).cumsum(),
         lambda: series(200_000, 0.95),
         lambda: series(5000, 0.95).join(numbers(5000, 60, seed=5).add_prefix("noise ")),
+        lambda: pd.concat([series(2500, 0.98, seed) for seed in (1, 2)]).sort_index(kind="stable"),
+        lambda: pd.concat(
+            series(900, 0.95, seed)
+            .assign(site=f"s{seed}", t=range(900))
+            .sample(600, random_state=seed)
+            for seed in range(8)
+        ).sort_values("t"),
     ],
-    ids=["with its time", "by day", "random walks", "long", "among other columns"],
+    ids=[
+        "with its time",
+        "by day",
+        "random walks",
+        "long",
+        "among other columns",
+        "in turn",
+        "sites",
+    ],
 )
 def test_a_series_is_held_out_in_runs(make):
     ex = glasstree.explain(linear, make(), **QUICK)
@@ -181,6 +217,20 @@ def test_groups_of_unrelated_rows_cost_little_and_related_ones_what_they_must():
     assert related > 3
 
 
+@pytest.mark.parametrize("n_groups", [5, 12])
+def test_even_a_few_unrelated_groups_cost_little(n_groups):
+    costs = []
+    for seed in range(10):
+        X = numbers(3000, 12, seed)
+        sites = X.assign(site=X.index % n_groups)
+        runs = (
+            glasstree.explain(linear, X, **QUICK),
+            glasstree.explain(linear, sites, groups="site", **QUICK),
+        )
+        costs.append(np.divide(*(np.diff(ex.fidelity_interval)[0] for ex in runs[::-1])))
+    assert np.mean(costs) < 1.5
+
+
 def test_copies_across_too_many_groups_are_kept_from_the_fit():
     X = copied(numbers(1000, 12), 3)
     coins = np.random.default_rng(0).integers(2, size=1000)[X.index]
@@ -208,3 +258,7 @@ def test_anyone_can_check_the_figure_from_a_saved_file(kind, tmp_path):
     if kind == "a series":
         with pytest.raises(glasstree.GlasstreeError, match="in another order"):
             loaded.heldout(X[::-1])
+
+
+def test_a_grid_in_the_order_of_its_columns_is_no_series():
+    assert not glasstree.explain("class", pd.read_csv(DATA / "car.csv"), **QUICK).notices

@@ -58,7 +58,7 @@ def test_later_tables_are_matched_by_name_and_by_value(ex, adult):
 
 
 def test_features_limits_the_rules_and_not_the_model():
-    ex = glasstree.explain(mixed_model, mixed(), features=["age", "town"]).whole()
+    ex = glasstree.explain(mixed_model, mixed(), features=iter(["age", "town"])).whole()
     assert set(ex.features().query("splits > 0")["feature"]) == {"age", "town"}
 
 

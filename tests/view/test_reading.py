@@ -141,6 +141,14 @@ def test_the_tabs_give_pythons_answers_and_say_which_cut_they_are_for(open_page)
     expect(page.locator(".note")).to_contain_text(f"belong to the cut of {cut.n_rules} rules")
 
 
+def test_a_row_with_a_new_gap_gets_no_rule(open_page):
+    X = numbers()
+    page = open_page(glasstree.explain(X["x0"] > 0, X))
+    page.get_by_role("button", name="Look up a row").click()
+    page.get_by_label("Paste a row").fill("x0,x1\n,2")
+    expect(page.locator(".path")).to_contain_text("no rule: x0 is missing")
+
+
 def test_a_pasted_row_takes_pythons_path(open_page):
     X, fresh = mixed(), mixed(60, seed=1)
     ex = glasstree.explain(mixed_model(X), X, **PAPER)

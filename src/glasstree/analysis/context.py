@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from glasstree.arrays import Mask
-from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.errors import GlasstreeError, require_columns
 from glasstree.pipeline.describe import named_values
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.holdout import Holdout
@@ -35,6 +35,8 @@ def context_for(
     """Given rows are split as the run split its own, if the question needs a `split`."""
     if is_streamed(X):
         raise GlasstreeError(f"{question} takes a table in memory, such as a sample of this one.")
+    if X is None and by_row.get("sample_weight") is not None:
+        raise GlasstreeError(f"{question} takes sample_weight only together with X.")
     if X is None:
         return _revised(require_rows(question, kept), surrogate, model, by_row.get("y"))
     model, settings = model_or_kept(question, model, kept), surrogate.settings
@@ -45,14 +47,13 @@ def context_for(
     ):
         names = surrogate.names_in(context.columns.kept, named=source.named)
     rows = context.rows
-    if absent := [name for name in names if name not in rows.table.position]:
-        raise unknown_column(absent[0], source.names)
+    require_columns(names, context.columns.kept)
     if split and is_its_table(surrogate, context):
         scored = rows.units.heldout | (not settings.holdout)
         _require_same_split(surrogate, context, int(rows.hashes[scored].sum()))
     if split and surrogate.origin.weights and rows.weights is None:
         raise GlasstreeError(f"The rules were weighted, so {question} needs sample_weight too.")
-    used = set(surrogate.tree.feature.tolist())
+    used = set(surrogate.tree.used)
     features = [
         replace(feature, has_gaps=feature.has_gaps or bool(gaps))
         for feature, gaps in zip(surrogate.tree.features, context.survey.gaps, strict=False)
@@ -112,7 +113,7 @@ def require_rows(question: str, kept: Context | None) -> Context:
         raise GlasstreeError(
             f"{question} needs rows, which this explanation does not hold. Pass X."
         )
-    if not kept.rows.unchanged():
+    if not kept.unchanged():
         raise GlasstreeError("X has changed since it was explained. Pass it again.")
     return kept
 
@@ -156,7 +157,7 @@ def _revised(kept: Context, surrogate: Surrogate, model: Any, y: Any) -> Context
     fresh = survey(source, request, columns).sample
     rows = replace(kept.rows, labels=fresh.labels or kept.rows.labels)
     if model is None:
-        return kept.changed(rows=rows)
+        return kept.revised(rows=rows)
     return replace(
         kept,
         request=request,

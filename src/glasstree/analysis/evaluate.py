@@ -7,7 +7,7 @@ import pandas as pd
 
 from glasstree.analysis.context import is_its_table
 from glasstree.arrays import Array, Floats, Mask
-from glasstree.errors import unknown_column
+from glasstree.errors import require_columns
 from glasstree.pipeline.gather import gathering
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.sample import GLIMPSE_ROWS
@@ -58,8 +58,7 @@ class Evaluation:
 def evaluate(surrogate: Surrogate, rules: Rules, request: Request) -> Evaluation:
     with Workers() as workers, gathering(request, workers, 1, GLIMPSE_ROWS) as (source, context):
         names = surrogate.names_in(context.columns.kept, named=source.named)
-        if absent := [names[at] for at in rules.used if names[at] not in context.columns.kept]:
-            raise unknown_column(absent[0], context.columns.kept)
+        require_columns((names[at] for at in rules.used), context.columns.kept)
         now = context.counter(rules, names).count(source).tally
     before, nodes, notices = surrogate.tally, rules.nodes, []
     was, overall = before.fidelity.share[nodes], before.overall(nodes)

@@ -19,14 +19,18 @@ from glasstree.target.truth import UNLABELLED, mismatch, true_classes
 
 def find_all(surrogate: Surrogate, rules: Rules, context: Context) -> Findings:
     """For a page or a file, and so within the rules of privacy."""
-    named = set(surrogate.tree.feature.tolist())
+    named = set(surrogate.tree.used)
     spots = blind_spots(surrogate, rules, context, named)
     if surrogate.tally.truth is None:
         return Findings(spots, None)
     errors, scored = _errors(context, named)
     leaves = context.leaves(surrogate.tree)[scored]
     safe = shareable_sets(
-        [inside[scored] for _, inside in errors], leaves, surrogate.tally, rules.shape
+        [inside[scored] for _, inside in errors],
+        leaves,
+        context.rows.weight[scored],
+        surrogate.tally,
+        rules.shape,
     )
     shown = tuple(segment for (segment, _), kept in zip(errors, safe, strict=True) if kept)
     return Findings(spots, shown, len(errors) - len(shown))

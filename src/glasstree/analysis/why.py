@@ -14,7 +14,7 @@ from glasstree.arrays import Floats, Ints, Label
 from glasstree.blackbox.asking import Asker
 from glasstree.blackbox.columns import model_columns
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.errors import GlasstreeError, require_columns
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.request import chosen_columns
 from glasstree.rules.rules import NO_RULE, TreeRules
@@ -175,8 +175,7 @@ def _pool(surrogate: Surrogate, row: Table, context: Context, donors: Ints) -> T
     table = context.rows.table
     names = surrogate.names_in(row.names, named=row.named)
     names += table.names[len(names) :]
-    if absent := [name for name in names if name not in row.position]:
-        raise unknown_column(absent[0], row.names)
+    require_columns(names, row.names)
     real = as_pandas(table.rows(donors))
     own = as_pandas(row.select(names).take(slice(1))).set_axis(real.columns, axis=1)
     for at, (given, dtype) in enumerate(zip(own.dtypes, real.dtypes, strict=True)):

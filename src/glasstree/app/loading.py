@@ -13,7 +13,7 @@ from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.loading import load_model
 from glasstree.blackbox.matching import in_model_spelling
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, optional, unknown_column
+from glasstree.errors import GlasstreeError, optional, require_columns, unknown_column
 from glasstree.table.files.reading import is_parquet, read_table
 from glasstree.table.parquet import column_names
 
@@ -42,8 +42,7 @@ def read_for(models: Iterable[BlackBox], path: Path, reading: Reading) -> pd.Dat
     """Columns that a model knows as text stay text, even where they look like numbers."""
     wanted = [name for model in models for name in model.text_columns]
     table = read_table(path, **vars(replace(reading, text=[*(reading.text or ()), *wanted])))
-    if absent := [name for name in reading.text or () if name not in table.columns]:
-        raise unknown_column(absent[0], list(table.columns))
+    require_columns(reading.text or (), list(table.columns))
     return table
 
 

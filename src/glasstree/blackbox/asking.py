@@ -11,7 +11,7 @@ import pandas as pd
 
 from glasstree.arrays import Array, Ints
 from glasstree.blackbox.model import BlackBox
-from glasstree.errors import GlasstreeError, ModelError, Outage
+from glasstree.errors import REFUSALS, GlasstreeError, ModelError, Outage
 from glasstree.progress import Progress, silent
 from glasstree.table.frames import Table
 from glasstree.table.sources import is_reordered
@@ -95,11 +95,14 @@ class Asker:
             raise kind(f"The model raised {type(error).__name__}: {error}") from error
 
 
-def _is_outage(error: BaseException | None) -> bool:
+def _is_outage(error: BaseException | None, depth: int = 5) -> bool:
     """Libraries wrap the system's errors in their own, or only name them alike."""
-    if error is None:
+    if error is None or not depth:
         return False
+    status = getattr(getattr(error, "response", error), "status_code", getattr(error, "code", None))
+    if isinstance(status, int) and status >= 400:
+        return status not in REFUSALS
     names = " ".join(kind.__name__ for kind in type(error).__mro__)
     named = re.search("OSError|Memory|Timeout|Connect|Transport|Unavailable|Exhausted", names)
-    said = re.search("out of memory|allocate", str(error))
-    return bool(named or said) or _is_outage(error.__cause__)
+    said = re.search("out of memory|(cannot|can't|failed to|unable to) allocate", str(error), re.I)
+    return bool(named or said) or _is_outage(error.__cause__ or error.__context__, depth - 1)

@@ -10,13 +10,11 @@ from typing import Any
 
 import httpx
 
-from glasstree.errors import GlasstreeError, ModelError, Outage
+from glasstree.errors import REFUSALS, GlasstreeError, ModelError, Outage
 
 TOKEN_VARIABLE = "GLASSTREE_TOKEN"
 _TRIES = 4
 _WORTH_RETRYING = {408, 429, 502, 503, 504}
-# What servers answer when a model raises on its rows.
-_REFUSALS = {400, 422, 500}
 _LONGEST_WAIT = 60
 
 
@@ -59,7 +57,7 @@ class Server:
                 trouble = f"answered {reply.status_code}: {self._redacted(reply.text)}"
                 if reply.status_code in (401, 403):
                     trouble += f" (its token is read from {TOKEN_VARIABLE})"
-                refused = reply.status_code in _REFUSALS
+                refused = reply.status_code in REFUSALS
                 if reply.status_code not in _WORTH_RETRYING:
                     break
                 wait = _retry_after(reply, wait)

@@ -37,7 +37,8 @@ def remarks(surrogate: Surrogate) -> list[str]:
     lines = list(surrogate.notices)
     if tally.truth is not None and tally.accuracy is not None and tally.truth[0, 0]:
         labelled = int(tally.truth[0, 0])
-        rows = "rows given" if labelled == tally.rows[0] else f"{labelled:,} rows with a true label"
+        some = f"{labelled:,} rows with a true label{' and a weight' * bool(origin.weights)}"
+        rows = "rows given" if labelled == tally.rows[0] else some
         lines.append(f"The model's own accuracy is {percent(tally.accuracy[0])} on the {rows}.")
     lines += surrogate.target.remarks()
     if origin.weights:

@@ -85,7 +85,7 @@ def _grow_on(tree: Tree, training: TrainingSet, limits: Limits) -> Tree:
     room = limits.rules - (len(shape) + 1) // 2
     if room <= 0 or tree.score[~shape.splits].sum() == training.weights.sum():
         return tree
-    columns = training.gathered(tree.features_used(shape.splits))
+    columns = training.gathered(tree.used)
     leaves = tree.route(columns, len(training), shape.splits)
     missed = np.bincount(leaves, training.weights, len(shape)) - tree.score
     order = np.argsort(leaves, kind="stable")

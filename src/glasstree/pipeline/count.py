@@ -86,7 +86,8 @@ class Counter:
         if rows.labels:
             truth = true_classes(target, rows.labels)
             labelled = (truth != UNLABELLED) & (rows.weight > 0)
-            sums = (labelled, labelled * rows.weight, (truth == said) * rows.weight)
+            own = labelled * rows.weight
+            sums = (labelled, own, (truth == said) * own, own**2)
             by_node = np.column_stack([np.bincount(stops, each, len(shape)) for each in sums])
             tally = replace(tally, truth=shape.sum_up(by_node))
         together = None
@@ -147,6 +148,8 @@ def _dependence(tested: Floats, hits: Floats, together: float, holdout: Holdout)
     """Until misses show otherwise, they are taken to gather in units as the answers do."""
     from scipy.special import stdtrit
 
+    if holdout.unrelated:
+        return Dependence(likeness=0)
     seen, folds = fold_cost(tested, hits)
     likeness = np.clip(ratio(seen - 1, together - 1), 0, 1) if folds and together > 1 else 1
     weights = tested[2:]

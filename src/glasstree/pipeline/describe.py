@@ -9,12 +9,15 @@ from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.pipeline.gather import Context
+from glasstree.pipeline.owners import strict_owners
 from glasstree.rules.histograms import Histogram, histogram
 from glasstree.rules.privacy import owners_needed
 from glasstree.table.columns import Column, label_text
 from glasstree.table.features import Feature
 from glasstree.table.hashing import scramble
 from glasstree.workers import Workers
+
+_DOUBTFUL = 20
 
 
 def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
@@ -61,11 +64,18 @@ def named_values(column: Column, context: Context) -> tuple[Label, ...]:
     """A value that few units have could be a person's name, however many rows they have."""
     rows, least = context.rows, context.request.settings.min_category_rows
     codes = column.values[rows.fitted] + np.intp(1)
-    enough = np.bincount(codes) >= least
-    if rows.n_owners < len(codes):
-        owners = scramble(rows.units.owner[rows.fitted], codes.view(np.uint64))
-        by_owners = np.bincount(codes[~pd.Index(owners).duplicated()])
-        enough &= by_owners >= owners_needed(least, rows.n_owners)
+    counts, owners = np.bincount(codes), rows.units.owner[rows.fitted]
+    # Where a value has many rows, the holdout has seen any copies among them.
+    doubtful = ((least <= counts) & (counts < _DOUBTFUL * least))[codes]
+    if doubtful.any():
+        owners[doubtful] = strict_owners(rows.units.owner, context.fine, rows.fitted[doubtful])
+    enough = counts >= least
+    # Among values that are nearly all one of a kind, such as names, one that recurs is a regular.
+    if least > 1 and np.count_nonzero(counts[1:] == 1) > len(codes) / 2:
+        enough &= counts >= min(_DOUBTFUL * least, len(codes) / 4)
+    if doubtful.any() or rows.n_owners < len(codes):
+        first = ~pd.Index(scramble(owners, codes.view(np.uint64))).duplicated()
+        enough &= np.bincount(codes[first]) >= owners_needed(least, rows.n_owners)
     named = {label_text(column.categories[at]): at for at in np.flatnonzero(enough[1:]).tolist()}
     labels = (column.categories[at] for at in named.values())
     return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
@@ -73,7 +83,7 @@ def named_values(column: Column, context: Context) -> tuple[Label, ...]:
 
 def histograms(context: Context, wanted: list[int]) -> dict[int, Histogram]:
     least, glimpse = context.request.settings.min_category_rows, context.glimpse
-    owners = pd.factorize(context.rows.units.owner[glimpse])[0]
+    owners = pd.factorize(strict_owners(context.rows.units.owner, context.fine, glimpse))[0]
     return {at: histogram(context.usable[at], glimpse, owners, least) for at in wanted}
 
 

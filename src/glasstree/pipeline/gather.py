@@ -12,7 +12,8 @@ from glasstree.arrays import Array, Ints
 from glasstree.blackbox.asking import Asker
 from glasstree.fit.training_set import TrainingSet
 from glasstree.pipeline.count import Counter
-from glasstree.pipeline.holdout import Holdout, find_holdout, most_varied
+from glasstree.pipeline.holdout import Holdout, find_holdout, most_varied, require_units
+from glasstree.pipeline.owners import fine_columns
 from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import Survey, survey
@@ -22,7 +23,8 @@ from glasstree.rules.surrogate import Kinship
 from glasstree.rules.tree import Tree
 from glasstree.table.columns import Column
 from glasstree.table.features import Feature
-from glasstree.table.frames import Table
+from glasstree.table.frames import Table, as_table
+from glasstree.table.hashing import hash_rows
 from glasstree.table.sources import Source, open_source
 from glasstree.target import Target
 from glasstree.workers import Workers
@@ -64,7 +66,19 @@ class Context:
     def usable(self) -> dict[int, Column]:
         return {at: self.read[at] for at, feature in enumerate(self.features) if feature.usable}
 
-    def changed(self, **fields: Any) -> "Context":
+    @cached_property
+    def fine(self) -> list[Column]:
+        return fine_columns(self.rows.table.columns(), self.glimpse)
+
+    def unchanged(self) -> bool:
+        """An array is not copied, so its owner may have written to it since. A sample is ours."""
+        table, hashes = self.rows.table, self.rows.hashes
+        if self.table is None:
+            return True
+        some = np.arange(0, len(hashes), len(hashes) * len(table.names) // 50_000 + 1)
+        return bool((hash_rows(as_table(table.rows(some)).columns()) == hashes[some]).all())
+
+    def revised(self, **fields: Any) -> "Context":
         """With the same rows and features, so that no column need be read again."""
         other = replace(self, **fields)
         other.__dict__["read"] = self.read
@@ -74,7 +88,13 @@ class Context:
     def kinship(self) -> Kinship:
         holdout, hashed = self.holdout, self.columns.reading.hashed
         ignored = tuple(name for name in self.columns.ignored if name in hashed)
-        return Kinship(ignored, tuple(holdout.copies.steps), holdout.run_rows, holdout.shortfall)
+        return Kinship(
+            ignored,
+            tuple(holdout.copies.steps),
+            holdout.run_rows,
+            holdout.shortfall,
+            holdout.cutoff,
+        )
 
     def leaves(self, tree: Tree) -> Ints:
         """Where each row ends in the whole tree, which every cut's questions ask again."""
@@ -128,9 +148,13 @@ def gathering(
         known = about.origin.kinship if about and own else None
         ignored = set(known.ignored if known else columns.ignored)
         names = [name for name in columns.reading.hashed if name not in ignored]
-        varied = most_varied([found.sample.table.column(name) for name in names], glimpse)
+        varied = most_varied(
+            [found.sample.table.column(name) for name in names], glimpse, columns.usable
+        )
         some = found.sample.take(glimpse, table=False)
         holdout = find_holdout(some, varied, found.n_rows, share, seed, known)
+        if share and not about:
+            require_units(some)
         rows = found.sample
         rows = replace(rows, units=holdout.purged(rows), weights=found.scale(rows.weights))
         target = Target.of(rows.answers, comparison=request.comparison)

@@ -23,7 +23,7 @@ _ENOUGH_JUDGES, _PILOT_CELLS, _FEWEST_PILOT_ROWS = 3_000, 500_000, 4_000
 def agreement_by_size(tree: Tree, judges: TrainingSet) -> Floats:
     """The weight of the judges that the best cut agrees with, for 1, 2, 3, ... rules."""
     shape = tree.shape
-    columns = judges.gathered(tree.features_used(shape.splits))
+    columns = judges.gathered(tree.used)
     leaves = tree.route(columns, len(judges), shape.splits)
     cells = leaves.astype(np.intp) * judges.n_classes + judges.labels
     in_leaves = np.bincount(cells, judges.weights, len(shape) * judges.n_classes)

@@ -64,6 +64,8 @@ class Request:
         box = None if model is None else adapt(model, settings.threshold)
         given = {"model": None if box else model, **by_row}
         drop = [str(name) for name in as_list(options.pop("drop", None))]
+        if options.get("features") is not None:
+            options["features"] = as_list(options["features"])
         by_row = {role: values for role, values in given.items() if values is not None}
         return cls(X, settings, box, by_row, drop, **options)
 

@@ -120,13 +120,6 @@ class Rows:
         """All that a second pass needs, so that it neither hashes nor asks the model again."""
         return replace(self, table=None)  # type: ignore[arg-type]
 
-    def unchanged(self) -> bool:
-        """An array is not copied, so its owner may have written to it since."""
-        rows = np.arange(0, len(self), len(self) * len(self.table.names) // 50_000 + 1)
-        return bool(
-            (hash_rows(as_table(self.table.rows(rows)).columns()) == self.hashes[rows]).all()
-        )
-
 
 def read_rows(
     batch: Batch, asker: Asker | None, for_model: Callable[[Table], Table], threshold: float

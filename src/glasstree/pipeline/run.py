@@ -12,7 +12,7 @@ from glasstree.progress import silent
 from glasstree.rules.rules import TreeRules
 from glasstree.rules.surrogate import Origin, Surrogate
 from glasstree.target import Target
-from glasstree.target.truth import mismatch
+from glasstree.target.truth import mismatch, remarks_on
 from glasstree.version import VERSION
 from glasstree.workers import Workers
 
@@ -37,12 +37,14 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, TreeRules, Conte
     if cause := labels and mismatch(context.target, labels, context.said):
         notices.append(f"The model's accuracy is not shown. {cause}")
         tally = replace(tally, truth=None)
-    shapes = histograms(context, TreeRules.whole(rules.tree).used)
+    elif labels:
+        notices += remarks_on(context.target, labels)
+    shapes = histograms(context, rules.tree.used)
     origin = _origin(context, queried, counted)
     surrogate = Surrogate(
         rules.tree, context.target, tally, shapes, origin, (*notices,), queried.permutation
     )
-    return surrogate, rules, context.changed(request=replace(request, progress=silent))
+    return surrogate, rules, context.revised(request=replace(request, progress=silent))
 
 
 def _with_every_class(context: Context, queried: Queried) -> Context:
@@ -51,7 +53,7 @@ def _with_every_class(context: Context, queried: Queried) -> Context:
     if queried.synthetic:
         answers = answers.among([*answers.classes, *queried.synthetic.answers.classes])
     target = Target.of(answers, context.request.class_names, comparison=context.target.comparison)
-    return context.changed(target=target)
+    return context.revised(target=target)
 
 
 def _remarks(context: Context) -> list[str]:

@@ -55,7 +55,7 @@ def histogram(column: Column, rows: Ints, owners: Ints, least: int) -> Histogram
     return Histogram(low, high, tuple(np.bincount(bars.clip(0, n_bars - 1), None, n_bars).tolist()))
 
 
-def without_thin_ends(whole: Histogram) -> Histogram:
+def without_thin_ends(whole: Histogram, kind: Kind) -> Histogram:
     """For one that was made without regard to how few rows its end bins hold."""
     rows = np.array(whole.rows)
     first = int(np.searchsorted(np.cumsum(rows), FEWEST_ROWS))
@@ -63,6 +63,9 @@ def without_thin_ends(whole: Histogram) -> Histogram:
     if first > last:
         return BLANK
     low, high = np.linspace(whole.low, whole.high, len(rows) + 1)[[first, last + 1]].tolist()
+    if len(rows) == 1:
+        # One value, which may be one record's however many rows have it.
+        low, high = _rounded_outwards(low, high, kind)
     kept = np.bincount(np.arange(len(rows)).clip(first, last) - first, rows)
     return Histogram(low, high, tuple(kept.astype(int).tolist()))
 

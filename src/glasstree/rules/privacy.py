@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glasstree.arrays import Ints, Mask
+from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.rules.conditions import Choice, listed
 from glasstree.rules.interval import ratio
 from glasstree.rules.rules import Rules
@@ -19,7 +19,7 @@ from glasstree.rules.wording import condition_text, printable
 from glasstree.table.features import Feature
 
 # A figure from the true labels covers this many rows, and so does the difference of any two.
-FEWEST_ROWS = 10
+FEWEST_ROWS, _FEWEST_BY_WEIGHT = 10, 4
 WITHHELD = "(values that no rule names)"
 
 
@@ -31,30 +31,33 @@ def owners_needed(least: int, n_owners: int) -> int:
 def private_tally(tally: Tally, shape: Shape, *, weighted: bool) -> Tally:
     if tally.truth is None:
         return tally
-    labelled, weight, right = (tally.truth * _shareable(tally.truth[:, 0], shape)[:, None]).T
+    labelled, weight, right, _ = (tally.truth * _shareable(tally.truth, shape)[:, None]).T
     if weighted:
         # About as coarse as a count, or its digits would tell which weights are in the sum.
         steps = 10 ** np.ceil(np.log10(labelled + 1)) * (weight > 0)
         weight, right = steps, np.rint(steps * np.nan_to_num(ratio(right, weight)))
-    return replace(tally, truth=np.column_stack([labelled, weight, right]))
+    return replace(tally, truth=np.column_stack([labelled, weight, right, 0 * labelled]))
 
 
-def shareable_sets(sets: Sequence[Mask], leaves: Ints, tally: Tally, shape: Shape) -> list[bool]:
+def shareable_sets(
+    sets: Sequence[Mask], leaves: Ints, weight: Floats, tally: Tally, shape: Shape
+) -> list[bool]:
     """Which further sets of the same rows, which end in these `leaves`, may have a figure too."""
     assert tally.truth is not None
-    labelled = tally.truth[:, 0][shown := _shareable(tally.truth[:, 0], shape)]
+    labelled = tally.truth[:, 0][shown := _shareable(tally.truth, shape)]
     earlier, verdicts = [np.zeros(len(leaves), bool)], []
     # A set's share of all errors gives away the figure for all of these rows.
     for rows in [np.ones(len(leaves), bool), *sets]:
         within = shape.sum_up(np.bincount(leaves[rows], minlength=len(shape)))[shown]
         apart = np.append(labelled + rows.sum() - 2 * within, [(rows ^ e).sum() for e in earlier])
-        verdicts.append(bool(((apart == 0) | (apart >= FEWEST_ROWS)).all()))
+        spread = _is_enough(rows.sum(), weight[rows].sum(), weight[rows] @ weight[rows])
+        verdicts.append(spread and bool(((apart == 0) | (apart >= FEWEST_ROWS)).all()))
         earlier += [rows] * verdicts[-1]
     return [verdicts[0] and verdict for verdict in verdicts[1:]]
 
 
 def private_features(tree: Tree) -> tuple[Feature, ...]:
-    used = set(tree.feature.tolist())
+    used = set(tree.used)
     return tuple(
         f if at in used else replace(f, categories=()) for at, f in enumerate(tree.features)
     )
@@ -74,18 +77,22 @@ def private_text(rules: Rules, node: int, named: Set[int]) -> str:
     return " and ".join(clauses)
 
 
-def _shareable(labelled: Ints, shape: Shape) -> Mask:
+def _shareable(truth: Array, shape: Shape) -> Mask:
     """Largest first, each node that leaves none or enough of the rows of the shown one above it."""
-    sizes, parent = labelled.tolist(), shape.parent.tolist()
-    shown, left = np.zeros(len(sizes), bool), list(sizes)
-    shown[0] = sizes[0] >= FEWEST_ROWS
-    for node in np.argsort(-labelled, kind="stable")[1:].tolist():
-        if sizes[node] < FEWEST_ROWS or not shown[0]:
-            break
-        holder = parent[node]
-        while not shown[holder]:
-            holder = parent[holder]
-        rest = left[holder] - sizes[node]
-        if rest == 0 or rest >= FEWEST_ROWS:
-            shown[node], left[holder] = True, rest
+    own, parent = truth[:, [0, 1, 3]].tolist(), shape.parent.tolist()
+    shown, left = np.zeros(len(own), bool), list(own)
+    shown[0] = _is_enough(*own[0])
+    for node in np.argsort(-truth[:, 0], kind="stable")[1:].tolist() if shown[0] else ():
+        if _is_enough(*own[node]):
+            holder = parent[node]
+            while not shown[holder]:
+                holder = parent[holder]
+            rest = [whole - part for whole, part in zip(left[holder], own[node], strict=True)]
+            if not rest[0] or _is_enough(*rest):
+                shown[node], left[holder] = True, rest
     return shown
+
+
+def _is_enough(rows: float, weight: float, squares: float) -> bool:
+    """One row that outweighs the others would show through, however many they are."""
+    return bool(rows >= FEWEST_ROWS and weight**2 >= _FEWEST_BY_WEIGHT * squares)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from glasstree.arrays import Floats, Ints
-from glasstree.errors import unknown_column
+from glasstree.errors import require_columns
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.rules import Rules
 from glasstree.rules.tally import Tally
@@ -32,6 +32,8 @@ class Kinship:
     run_rows: int = 0
     # How many times longer the runs would have to be to be independent.
     shortfall: float = 1
+    # Units with a lower draw are held out.
+    cutoff: float = 0
 
 
 @dataclass(frozen=True)
@@ -106,8 +108,7 @@ class Surrogate:
     def read(self, table: Table, wanted: list[int]) -> dict[int, Column]:
         """Some features of any later table, in the rules' terms."""
         names, features = self.names_in(table.names, named=table.named), self.tree.features
-        if absent := [names[at] for at in wanted if names[at] not in table.position]:
-            raise unknown_column(absent[0], table.names)
+        require_columns((names[at] for at in wanted), table.names)
         return {at: features[at].read(table.column(names[at])) for at in wanted}
 
     def says(self, nodes: Ints) -> Ints:

@@ -36,7 +36,8 @@ class Tally:
     scored: Ints
     tested: Floats
     hits: Floats
-    # With true labels: each node's labelled rows, their weight, and the weight that is right.
+    # With true labels: each node's labelled rows, their weight, the weight that is right, and
+    # their sum of squared weights.
     truth: Array | None = None
     pairs: Floats | None = None
     dependence: Dependence = field(default_factory=Dependence)

@@ -85,6 +85,11 @@ class Tree:
     def best_cuts(self) -> BestCuts:
         return BestCuts(self.shape, self.score)
 
+    @cached_property
+    def used(self) -> list[int]:
+        """The features that the whole tree splits on."""
+        return self.features_used(self.shape.splits)
+
     def features_used(self, splitting: Mask) -> list[int]:
         used: list[int] = np.unique(self.feature[splitting]).tolist()
         return used

@@ -12,19 +12,32 @@ OTHER, UNLABELLED = -1, -2
 
 
 def true_classes(target: Classes, labels: Column) -> Ints:
-    return np.append(target.numbers(labels.categories), UNLABELLED)[labels.values]
+    return np.append(_numbers(target, labels), UNLABELLED)[labels.values]
+
+
+def remarks_on(target: Classes, labels: Column) -> list[str]:
+    truth = true_classes(target, labels)
+    others = np.count_nonzero(truth == OTHER)
+    if others < max(0.02 * np.count_nonzero(truth != UNLABELLED), 10):
+        return []
+    return [
+        "Many true labels are none of the model's classes, and count as its errors. If they mean "
+        "that the label is not known, leave them empty."
+    ]
 
 
 def mismatch(target: Classes, labels: Column, said: Ints) -> str | None:
     """Why the labels cannot be compared with the answers, if so. It quotes no one's label."""
-    truth, known = true_classes(target, labels), target.numbers(labels.categories)
+    truth, known = true_classes(target, labels), _numbers(target, labels)
     labelled = truth != UNLABELLED
     if not labelled.any():
         return "No row has a true label."
     spellings = {_plain(text): text for text in (*target.names, *map(label_text, target.labels))}
     others = [label for label, at in zip(labels.categories, known, strict=True) if at == OTHER]
-    for label in others:
-        if meant := spellings.get(_plain(label_text(label))):
+    rows = np.bincount(labels.values[labelled], minlength=len(known))[known == OTHER]
+    for label, n_rows in zip(others, rows, strict=True):
+        # A slip or two only count against the model.
+        if n_rows > 0.005 * labelled.sum() and (meant := spellings.get(_plain(label_text(label)))):
             return f"The true label {label!r} is not spelt like the model's class {meant!r}."
     if truth.max() < 0:
         return f"None of the true labels is one of the model's classes, {listing(target.labels)}."
@@ -40,6 +53,12 @@ def mismatch(target: Classes, labels: Column, said: Ints) -> str | None:
             "answers, so y seems to be on another scale than its classes."
         )
     return None
+
+
+def _numbers(target: Classes, labels: Column) -> Ints:
+    known = target.numbers(labels.categories)
+    blank = np.array([not str(label).strip() for label in labels.categories], bool)
+    return np.where(blank & (known == OTHER), UNLABELLED, known)
 
 
 def _plain(text: str) -> str:

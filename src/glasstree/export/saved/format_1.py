@@ -30,6 +30,7 @@ def migrate(content: bytes) -> File:
 def _migrated(old: Json) -> Json:
     origin, labels = old["origin"], old.pop("classes")
     origin["groups"] = origin.pop("grouped")
+    origin["kinship"] = {"cutoff": origin["settings"]["holdout"]}
     form = re.compile(f"{AGREE}|A: .*, B: .*", re.DOTALL)
     old["target"] = {
         "labels": labels,
@@ -51,7 +52,7 @@ def _keep_private(old: Json) -> None:
     features, found = old["features"], old.get("findings")
     for at, bars in old["histograms"].items():
         if features[int(at)]["kind"] not in ("category", "boolean"):
-            bars |= vars(without_thin_ends(Histogram(**bars)))
+            bars |= vars(without_thin_ends(Histogram(**bars), features[int(at)]["kind"]))
     if not found:
         return
     unused = (feature for at, feature in enumerate(features) if str(at) not in old["histograms"])

@@ -96,7 +96,9 @@ def _tally(file: File, tree: Tree) -> Tally:
         scored=sum_up(np.array([node.scored for node in nodes])),
         tested=sum_up(np.array([node.tested or [0] * width for node in nodes], float)),
         hits=np.array([node.hits for node in nodes], float),
-        truth=np.column_stack([labelled, labelled > 0, accuracy]) if file.labelled else None,
+        truth=np.column_stack([labelled, labelled > 0, accuracy, 0 * labelled])
+        if file.labelled
+        else None,
         pairs=None if nodes[0].pairs is None else np.array([n.pairs or 0 for n in nodes], float),
         dependence=file.dependence,
     )

@@ -11,12 +11,14 @@ from glasstree.pipeline.holdout.probing import FEWEST_PAIRS, collisions, record_
 from glasstree.table.columns import Column
 from glasstree.table.hashing import hash_rows
 
-# Numbers count as equal within this share of their column's spread.
-_TOLERANCE = 1e-3
+# Numbers are compared in steps of this share of their column's spread: the larger one for
+# fractions, if so many columns have them that chance will not make rows equal even so.
+_STEP, _LARGER_STEP, _MANY_COLUMNS = 1e-3, 2e-2, 8
 # Copies recur at least this many times as often as their columns' frequencies explain.
 _FAR_MORE = 20
-# Up to three blocks of this share and size, each this many times any other, are common cases.
-_GIANTS, _GIANT_SHARE, _GIANT_ROWS, _GIANT_LEAD = 3, 0.01, 30, 10
+# A few blocks of this share, each this many times any other, are common cases. The more of them
+# there are, the more rows each needs.
+_GIANT_SHARE, _GIANT_LEAD, _GIANT_ROWS = 0.01, 10, np.repeat([30, 100], [3, 9])
 # Under this share of rows, repeats are too few to bend a figure whichever way they are split.
 _FEW = 0.01
 
@@ -50,7 +52,7 @@ def find_copies(
     known: Sequence[str] | None,
 ) -> Copies:
     """From some rows, which are `seen_share` of all. `known` are the columns found before."""
-    steps = {column.name: _step(column) for column in columns}
+    steps = _steps(columns)
     codes = np.array([_codes(_coarse(c, steps[c.name])) for c in columns])
 
     def alike_on(alike: Mask) -> Copies:
@@ -61,7 +63,8 @@ def find_copies(
     if known:
         return alike_on(np.isin(list(steps), known))
     best, n_rows = _judged(hashes, codes), len(hashes)
-    for alike in record_columns(codes, hashes, said) if known is None else ():
+    ids = np.array([_is_id(column, seen_share) for column in columns])
+    for alike in record_columns(codes, ids, hashes, said) if known is None else ():
         by_chance = min(10 * np.prod(collisions(codes[alike])) * n_rows**2 / 2, n_rows / 4)
         enough = max(FEWEST_PAIRS, _FEW / 5 * seen_share * n_rows, 0 if best.steps else by_chance)
         loose = alike_on(alike)
@@ -74,13 +77,23 @@ def record_hashes(columns: Sequence[Column], steps: dict[str, float]) -> Hashes:
     return hash_rows([_coarse(column, steps[column.name]) for column in columns])
 
 
-def _step(column: Column) -> float:
-    if column.kind != "number":
-        return 0
-    values = np.unique(column.numbers(slice(None, None, len(column.values) // 1_000 + 1)))
-    values = values[np.isfinite(values)]
-    quarter = len(values) // 4
-    return float(np.diff(_TOLERANCE * values[[quarter, -1 - quarter]])[0]) if len(values) else 0
+def _is_id(column: Column, seen_share: float) -> bool:
+    values = np.sort(column.values)
+    return bool(np.count_nonzero(values[1:] == values[:-1]) <= 0.1 * seen_share * len(values))
+
+
+def _steps(columns: Sequence[Column]) -> dict[str, float]:
+    """0 for a column that is compared exactly."""
+    spreads, fractions = dict.fromkeys((column.name for column in columns), 0.0), set()
+    for column in (column for column in columns if column.kind == "number"):
+        some = column.numbers(slice(None, None, len(column.values) // 1_000 + 1))
+        values, counts = np.unique(some[np.isfinite(some)], return_counts=True)
+        if quarter := len(values) // 4:
+            spreads[column.name] = float(values[-1 - quarter] / 2 - values[quarter] / 2)
+        if quarter and (values % 1).any() and counts.max() < len(some) / 4:
+            fractions.add(column.name)
+    larger = fractions if len(fractions) >= _MANY_COLUMNS else set()
+    return {n: half * (2 * (_LARGER_STEP if n in larger else _STEP)) for n, half in spreads.items()}
 
 
 def _coarse(column: Column, step: float) -> Column:
@@ -100,19 +113,26 @@ def _judged(records: Hashes, codes: Ints) -> Copies:
     if (ordered[1:] != ordered[:-1]).all():
         return Copies()
     blocks, first, sizes = np.unique(records, return_index=True, return_counts=True)
-    repeated = sizes > 1
+    repeated, pairs = sizes > 1, sizes @ (sizes - 1) / 2
+    by_chance = pairs < 3 * np.prod(collisions(codes)) * len(records) ** 2 / 2
     surprise = _surprise(codes, first, repeated)[repeated]
     blocks, sizes = blocks[repeated], sizes[repeated]
     copied = surprise >= np.log(_FAR_MORE)
     # Chance never repeats every record the same number of times.
     evenly = len(sizes) >= 20 and repeated.all() and np.gcd.reduce(sizes) > 1
     few = sizes.sum() < _FEW * len(records)
+    if by_chance:
+        return Copies({}, blocks[: 0 if few else None], explained=int(sizes.sum() - len(sizes)))
     if copied.mean() > 0.5 or (evenly and np.mean(surprise > 0.5) > 0.5) or few:
-        copied[:] = True
+        # A plain case that is far larger than the copies is still a common one.
+        copied |= few | (sizes <= 4 * np.median(sizes))
 
     others = np.ones(len(first) - copied.sum(), int)
-    largest = np.sort(np.append(sizes[copied], others))[::-1][: _GIANTS + 1]
-    least = np.maximum(_GIANT_LEAD * largest[1:], max(_GIANT_SHARE * len(records), _GIANT_ROWS))
+    largest = np.sort(np.append(sizes[copied], others))[::-1][: len(_GIANT_ROWS) + 1]
+    least = np.maximum(
+        _GIANT_LEAD * largest[1:],
+        _GIANT_ROWS[: len(largest[1:])].clip(min=_GIANT_SHARE * len(records)),
+    )
     giant = copied & (sizes >= largest[:-1][largest[:-1] >= least].min(initial=len(records) + 1))
     counts = (int((sizes[some] - 1).sum()) for some in (copied & ~giant, copied, ~copied))
     return Copies({}, blocks[~copied | giant], blocks[giant], *counts)

@@ -10,19 +10,17 @@ import numpy as np
 
 from glasstree.arrays import Floats, Hashes, Ints, Mask
 
-_PROBES, _PAIRS_EACH, FEWEST_PAIRS = 16, 300, 10
-# A column with this many values for each row is as good as an ID.
-_UNIQUE = 0.9
+_PROBES, _PAIRS_EACH, FEWEST_PAIRS, _ADDED = 16, 300, 10, 5
 
 
-def record_columns(codes: Ints, hashes: Hashes, said: Ints) -> Iterator[Mask]:
-    """Ever fewer columns, for as long as the model leaves the others alone."""
-    alike = _closest(codes, hashes)
+def record_columns(codes: Ints, ids: Mask, hashes: Hashes, said: Ints) -> Iterator[Mask]:
+    """Ever fewer columns, while the model leaves the others alone. `ids` hardly repeat a value."""
+    alike = _closest(codes, ids, hashes)
     if not alike.any():
         # A few coarse columns cannot rule out chance, so all of them are tried together.
-        alike = codes.max(axis=1) < _UNIQUE * len(hashes)
+        alike = ~ids
         alike &= _distinct(_keys(codes, alike)) < _distinct(hashes)
-    while alike.any() and _others_are_idle(codes, alike, said):
+    while alike.any() and _others_are_idle(codes, ids, alike, said):
         keys, own = _keys(codes, alike), np.flatnonzero(alike)
         records = _distinct(keys)
         left = [_distinct(keys - _factors(len(codes))[at] * codes[at]) for at in own]
@@ -39,14 +37,14 @@ def collisions(codes: Ints) -> Floats:
     return np.array([((np.bincount(own) / len(own)) ** 2).sum() for own in codes])
 
 
-def _closest(codes: Ints, hashes: Hashes) -> Mask:
+def _closest(codes: Ints, ids: Mask, hashes: Hashes) -> Mask:
     """Where the most alike of the different rows agree, if more agree than by chance.
 
     Each probe pairs the rows that are equal on just enough random columns to make chance rare.
     """
     rng, n_rows = np.random.default_rng(0), len(hashes)
     telling = -np.log(collisions(codes))
-    shared = np.flatnonzero(codes.max(axis=1) < _UNIQUE * n_rows)
+    shared = np.flatnonzero(~ids)
     probes, found = set(), [np.zeros((0, len(codes)), bool)]
     for probe in range(_PROBES):
         order = rng.permutation(shared if probe % 2 and len(shared) else len(codes))
@@ -66,14 +64,16 @@ def _closest(codes: Ints, hashes: Hashes) -> Mask:
     return np.asarray(closest.mean(axis=0) >= 0.97)
 
 
-def _others_are_idle(codes: Ints, alike: Mask, said: Ints) -> bool:
+def _others_are_idle(codes: Ints, ids: Mask, alike: Mask, said: Ints) -> bool:
     """Whether rows that differ only elsewhere get one answer.
 
     From a random model they do not, so columns that are as good as IDs pass too, if they are few.
     """
-    ids = (codes[~alike].max(axis=1) >= _UNIQUE * len(said)).all()
-    if ids and alike.mean() >= 0.8:
+    if ids[~alike].all() and alike.mean() >= 0.8:
         return True
+    # A log adds a few columns to a record. Rows that differ in many are different.
+    if np.count_nonzero(~alike & ~ids) > max(len(alike) / 10, _ADDED):
+        return False
     first, second = _pairs(_keys(codes, alike))
     unlike = (codes[~alike][:, first] != codes[~alike][:, second]).any(axis=0).sum()
     by_chance = unlike * (1 - collisions(said[None])[0])

@@ -14,8 +14,11 @@ _FEWEST_ROWS, _NEAR_PAIRS, _CELLS = 100, 1_000, 250_000
 _FAR = 0.05
 # A column is dependent if neighbours share this much more of its variance than far rows do.
 _SHARED = 0.3
-# A sort key's blocks are worth allowing for if they have this many rows on average.
-_BLOCK_ROWS = 8
+# A sort key's blocks are worth allowing for if they have this many rows on average, and
+# could be people or places if there are so many.
+_BLOCK_ROWS, _ENTITIES = 8, 20
+# The nearest row is sought for so many rows, within a stretch of so many.
+_ASKED, _STRETCH_ROWS = 40, 4_000
 
 
 def memory_of(columns: Sequence[Column], others: Sequence[Ints], places: Ints) -> float:
@@ -26,6 +29,10 @@ def memory_of(columns: Sequence[Column], others: Sequence[Ints], places: Ints) -
     """
     if len(places) < _FEWEST_ROWS:
         return 0
+    return _of_one_series(columns, others, places) or _of_several(columns, others, places)
+
+
+def _of_one_series(columns: Sequence[Column], others: Sequence[Ints], places: Ints) -> float:
     lags = np.diff(places)
     near = np.flatnonzero(lags <= np.partition(lags, at := min(_NEAR_PAIRS, len(lags) // 2))[at])
     near = near[:: len(near) * len(columns) // _CELLS + 1]
@@ -35,14 +42,47 @@ def memory_of(columns: Sequence[Column], others: Sequence[Ints], places: Ints) -
     if np.sum(_apart(*np.split(pairs, 2, axis=1)) < pairs.var(axis=1) * (1 - _SHARED)) < needed:
         return 0
 
-    raw = np.array([_numbers(column, slice(None)) for column in columns] + [*others], float)
-    is_key, blocks = _sort_keys(raw)
-    values = np.array([_scaled(column) for column in raw])
-    free = values[: len(columns)][~is_key[: len(columns)]]
-    # Rows that are sorted by a true label that was not given are all but sorted by the answers.
-    left = _residuals(free, values[is_key], pd.factorize(blocks * 2**16 + others[0])[0])
+    free, left = _beyond_sorting(columns, others, slice(None))
     dependent = _dependent(free, left, near, noise)
     return _reach(free[dependent], places, near) if dependent.sum() >= needed else 0
+
+
+def _of_several(columns: Sequence[Column], others: Sequence[Ints], places: Ints) -> float:
+    """Where series take turns, as sites do, the row most like a given one is a few rows off."""
+    start = max(len(places) - _STRETCH_ROWS, 0) // 2
+    stretch = slice(start, start + _STRETCH_ROWS)
+    left, places = _beyond_sorting(columns, others, stretch)[1], places[stretch]
+    left = left[left.var(axis=1) > 1e-9]
+    if len(left) < 3:
+        return 0
+    rows = (left.T / left.std(axis=1)).astype(np.float32)
+    asked, lengths = np.arange(0, len(rows), len(rows) // _ASKED + 1), (rows**2).sum(axis=1)
+    apart = lengths[asked, None] + lengths - 2 * np.einsum("ac,rc->ar", rows[asked], rows)
+    apart[np.arange(len(asked)), asked] = np.inf
+    nearest = apart.argmin(axis=1)
+    close = np.abs(nearest - asked) < len(rows) / 40
+    if close.mean() < 0.5:
+        return 0
+    lag = np.median(np.abs(places[nearest] - places[asked])[close])
+    forgotten = np.median(apart.min(axis=1)[close]) / (2 * len(left))
+    return float(min(lag / max(forgotten, 1e-9), _FAR * (places[-1] - places[0])))
+
+
+def _beyond_sorting(
+    columns: Sequence[Column], others: Sequence[Ints], rows: slice
+) -> tuple[Floats, Floats]:
+    """The columns that are no sort keys, and what the keys leave unexplained of them."""
+    raw = np.array(
+        [_numbers(column, rows) for column in columns] + [o[rows] for o in others], float
+    )
+    is_key, levels = _sort_keys(raw)
+    blocks = levels[-1]
+    values = np.array([_scaled(column) for column in raw])
+    if _are_entities(values[: len(columns)], levels[:2][-1]):
+        is_key, blocks = np.zeros(len(raw), bool), np.zeros_like(blocks)
+    free = values[: len(columns)][~is_key[: len(columns)]]
+    # Rows that are sorted by a true label that was not given are all but sorted by the answers.
+    return free, _residuals(free, values[is_key], pd.factorize(blocks * 2**16 + others[0][rows])[0])
 
 
 def _numbers(column: Column, rows: Ints | slice) -> Floats:
@@ -68,14 +108,15 @@ def _apart(first: Floats, second: Floats) -> Floats:
     return np.asarray(((first - second) ** 2).mean(axis=1) / 2)
 
 
-def _sort_keys(raw: Floats) -> tuple[Mask, Ints]:
-    """The columns that the rows are sorted or grouped by, in turn, and the blocks they form."""
+def _sort_keys(raw: Floats) -> tuple[Mask, list[Ints]]:
+    """The columns that the rows are sorted or grouped by, in turn, and ever finer blocks."""
     n_rows = raw.shape[1]
     with np.errstate(invalid="ignore"):
         steps = np.nan_to_num(np.sign(np.diff(raw, axis=1)))
     is_key, starts = np.zeros(len(raw), bool), np.zeros(n_rows - 1, bool)
+    levels: list[Ints] = []
     while True:
-        blocks = np.append(0, np.cumsum(starts))
+        levels.append(blocks := np.append(0, np.cumsum(starts)))
         keys = [
             at
             for at in np.flatnonzero(~is_key).tolist()
@@ -87,8 +128,19 @@ def _sort_keys(raw: Floats) -> tuple[Mask, Ints]:
             if np.count_nonzero(finer | moves) <= n_rows / _BLOCK_ROWS:
                 finer = finer | moves
         if (finer == starts).all():
-            return is_key, blocks
+            return is_key, levels
         starts = finer
+
+
+def _are_entities(values: Floats, blocks: Ints) -> bool:
+    """Whether the blocks are like customers: many, each with its own level in many columns."""
+    if blocks[-1] < _ENTITIES:
+        return False
+    steps, inside = np.diff(values, axis=1) ** 2, np.diff(blocks) == 0
+    own = steps[:, inside].mean(axis=1) < _SHARED * steps[:, ~inside].mean(axis=1)
+    # A key itself moves only between blocks, but little.
+    own &= steps[:, ~inside].mean(axis=1) > values.var(axis=1) / 2
+    return bool(own.sum() >= max(len(values) / 3, 3))
 
 
 def _is_sorted(steps: Floats, values: Floats, blocks: Ints) -> bool:

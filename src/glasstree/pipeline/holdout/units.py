@@ -9,6 +9,7 @@ import pandas as pd
 from glasstree.arrays import Floats, Hashes, Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.pipeline.holdout.copies import Copies, find_copies, record_hashes
+from glasstree.pipeline.holdout.groups import are_unrelated, chains
 from glasstree.pipeline.holdout.serial import memory_of
 from glasstree.pipeline.rows import Rows, Units
 from glasstree.rules.surrogate import Kinship
@@ -19,10 +20,8 @@ from glasstree.table.hashing import scramble
 _FOLDS = 32
 # Among fewer units than this, chance would often hold out far too many or too few.
 _FEW_UNITS, _FEWEST_GROUPS = 400, 4
-# Groups that copies chain together beyond this share could no longer be split fairly.
-_LARGEST_CHAIN = 0.2
-# A run is this many times the lag that rows remember, if that leaves this many runs.
-_RUN_LAGS, _FEWEST_RUNS = 3, 25
+# A run is so many times the lag that rows remember, as far as that leaves so many runs.
+_SHORT, _LONG = (3, 25), (8, 40)
 # The rules are not fitted to rows within this share of a run from a held-out one.
 _EMBARGO = 0.2
 # Dependence is judged on this many columns at most.
@@ -46,6 +45,8 @@ class Holdout:
     chained: "pd.Series[int] | None" = None
     folds: Floats = field(default_factory=lambda: np.zeros(0))
     single_rows: bool = False
+    # Whether the groups are as alike as if rows had been dealt out to them.
+    unrelated: bool = False
 
     def units(self, rows: Rows, columns: Sequence[Column] | None = None) -> Units:
         """`columns` stand in for the rows' table."""
@@ -93,7 +94,10 @@ class Holdout:
             found.append(f"runs of {self.run_rows:,} rows, because neighbours resemble each other")
         widened = " There are too few independent runs, so the intervals were widened."
         line = f"{treatment}: {'; and '.join(found)}."
-        return [line + widened * (self.shortfall > 1)] if found and self.cutoff else []
+        lines = [line + widened * (self.shortfall > 1)] if found and self.cutoff else []
+        if 0 < len(self.folds) < 8 and not (self.run_rows or self.unrelated):
+            lines.append(f"Only {len(self.folds)} groups measure fidelity, so intervals are wide.")
+        return lines
 
 
 def find_holdout(
@@ -110,19 +114,18 @@ def find_holdout(
     grouped = rows.groups is not None or holdout.run_rows > 0
     units = holdout.units(rows, columns)
     if grouped and copies.repeats:
-        holdout = replace(holdout, chained=_chains(units.record, units.key))
+        holdout = replace(holdout, chained=chains(units.record, units.key))
         units = holdout.units(rows, columns)
 
     draws = np.unique(units.draw)
     if 0 < share < 1:
-        _require_units(len(draws), grouped=rows.groups is not None)
-    if 0 < share < 1 and len(draws) < _FEW_UNITS:
-        # Two held-out groups are the fewest whose spread can be seen.
-        held = min(max(round(share * len(draws)), 1 + grouped), len(draws) - 1)
-        holdout = replace(holdout, cutoff=float(draws[held]))
+        cutoff = known.cutoff if known else _cutoff(draws, share, grouped=grouped)
+        holdout = replace(holdout, cutoff=cutoff)
     if share and grouped:
         folds = np.array_split(draws[draws < holdout.cutoff], _FOLDS)
         holdout = replace(holdout, folds=np.array([0, *(f[0] for f in folds[1:] if len(f))], float))
+    if share and rows.groups is not None:
+        holdout = replace(holdout, unrelated=are_unrelated(columns, said, rows.groups))
     return replace(holdout, single_rows=not grouped and not copies.repeats)
 
 
@@ -132,43 +135,47 @@ def _with_runs(holdout: Holdout, rows: Rows, columns: list[Column], n_rows: int)
     others = [rows.answers.codes, *([rows.labels.values] if rows.labels else [])]
     own = [column.take(first) for column in columns] if len(first) < len(rows) else columns
     memory = memory_of(own, [codes[first] for codes in others], rows.places[first])
-    run_rows = round(min(_RUN_LAGS * memory, n_rows / _FEWEST_RUNS))
-    shortfall = max(_RUN_LAGS * memory * _FEWEST_RUNS / n_rows, 1)
+    run_rows = round(max(min(lags * memory, n_rows / runs) for lags, runs in (_SHORT, _LONG)))
+    shortfall = max(_SHORT[0] * memory * _SHORT[1] / n_rows, 1)
     return replace(holdout, run_rows=run_rows, shortfall=shortfall)
 
 
-def _require_units(n_units: int, *, grouped: bool) -> None:
-    if grouped and n_units < _FEWEST_GROUPS:
-        only = ("one group", "two groups", "three groups")[n_units - 1]
+def _cutoff(draws: Floats, share: float, *, grouped: bool) -> float:
+    """Some units fall on either side. It takes a few held-out groups to show their spread."""
+    held = int(np.searchsorted(draws, share))
+    wanted = round(share * len(draws)) if len(draws) < _FEW_UNITS else held
+    fewest = min(max(len(draws) // 3, 2), 4) if grouped else 1
+    wanted = min(max(wanted, fewest), len(draws) - 1)
+    return share if wanted == held else float(draws[wanted])
+
+
+def require_units(rows: Rows) -> None:
+    n_groups = _FEWEST_GROUPS if rows.groups is None else len(pd.unique(rows.groups))
+    if n_groups < _FEWEST_GROUPS:
+        only = ("one group", "two groups", "three groups")[n_groups - 1]
         raise GlasstreeError(
             f"The table has only {only}, and it takes {_FEWEST_GROUPS} to tell how rules fare on a "
             "new one. Leave groups out. To set these side by side, use by instead."
         )
-    if n_units < 2:
+    if len(rows) < 2:
         raise GlasstreeError("The table has only one row, so none can be held out. Set holdout=0.")
 
 
-def most_varied(columns: list[Column], rows: Ints) -> list[Column]:
-    """Some rows of the columns that dependence is judged on."""
+def most_varied(columns: list[Column], rows: Ints, first: Sequence[str]) -> list[Column]:
+    """Some rows of the columns that dependence is judged on, with those named `first` preferred.
+
+    Half the places go to columns that repeat a value, as those of copies must.
+    """
     if len(columns) > _COLUMNS:
-        few = rows[:: len(rows) // 300 + 1]
-        commonest = [np.unique(c.values[few], return_counts=True)[1].max() for c in columns]
-        columns = [columns[at] for at in np.sort(np.argsort(commonest, kind="stable")[:_COLUMNS])]
+        few, preferred = rows[:: len(rows) // 1_000 + 1], set(first)
+        commonest = np.array(
+            [np.unique(c.values[few], return_counts=True)[1].max() for c in columns]
+        )
+        order = np.lexsort((commonest, np.array([c.name not in preferred for c in columns])))
+        repeating = order[commonest[order] > 1][: _COLUMNS // 2]
+        columns = [columns[at] for at in np.sort(pd.unique(np.append(repeating, order))[:_COLUMNS])]
     return [column.take(rows) for column in columns]
 
 
 def draw_units(key: Hashes, seed: int) -> Floats:
     return (scramble(key, seed) >> np.uint64(11)) / 2.0**53
-
-
-def _chains(records: Hashes, groups: Hashes) -> "pd.Series[int] | None":
-    """The leader of each group that shares a record with another."""
-    from scipy.sparse import coo_array, csgraph
-
-    names, group = np.unique(groups, return_inverse=True)
-    _, first, same = np.unique(records, return_index=True, return_inverse=True)
-    links = coo_array((np.ones(len(group), bool), (group, group[first[same]])), (len(names),) * 2)
-    chain: Ints = csgraph.connected_components(links, directed=False)[1]
-    leaders = names[np.unique(chain, return_index=True)[1]][chain]
-    joins = (leaders != names) & (np.bincount(chain[group])[chain] <= _LARGEST_CHAIN * len(group))
-    return pd.Series(leaders[joins], names[joins]) if joins.any() else None
