@@ -21,7 +21,7 @@ _FOLDS = 32
 # Among fewer units than this, chance would often hold out far too many or too few.
 _FEW_UNITS, _FEWEST_GROUPS = 400, 4
 # A run is so many times the lag that rows remember, as far as that leaves so many runs.
-_SHORT, _LONG = (3, 25), (8, 40)
+_SHORT, _LONG = (3, 25), (8, 80)
 # The rules are not fitted to rows within this share of a run from a held-out one.
 _EMBARGO = 0.2
 # Dependence is judged on this many columns at most.
