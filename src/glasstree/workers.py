@@ -26,6 +26,7 @@ class Workers:
         self._checkpoint = checkpoint
         self.count = count or cpu_count()
         self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
+        self._beside = ThreadPoolExecutor(1) if self.count > 1 else None
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         self._checkpoint()
@@ -33,6 +34,10 @@ class Workers:
         if self._pool is None or len(items) < 2:
             return [task(item) for item in items]
         return list(self._pool.map(task, items))
+
+    def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Start a task beside the others, and give a call that waits for it, or runs it."""
+        return task if self._beside is None else self._beside.submit(task).result
 
     def for_rows(self, n_rows: int) -> "Workers":
         """On short columns, threads only wait for each other's hold on the interpreter."""
@@ -57,8 +62,8 @@ class Workers:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(cancel_futures=True)
+        for pool in filter(None, (self._pool, self._beside)):
+            pool.shutdown(cancel_futures=True)
 
 
 SERIAL = Workers(1)

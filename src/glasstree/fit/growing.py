@@ -5,7 +5,7 @@ import numpy as np
 from glasstree.arrays import Floats, Ints
 from glasstree.fit.binning import Binned
 from glasstree.fit.draft import Draft, leaf
-from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, advance, scan
+from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, add_up, advance, scan
 from glasstree.workers import SERIAL, Workers
 
 # Histograms beyond this many cells are not kept for subtraction, but built again.
@@ -72,5 +72,5 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draf
     )
     growth.planned[0] = min(plan.column[0], 0)
     growth.span[0, 1] = len(rows)
-    growth.totals[0] = np.bincount(data.labels[rows], data.weights[rows], data.n_classes)
+    add_up(data, growth.rows, growth.totals[0])
     return growth

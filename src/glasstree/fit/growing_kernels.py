@@ -105,6 +105,12 @@ def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
 
 
 @kernel
+def add_up(data: Binned, rows: Ints, totals: Ints) -> None:
+    for row in rows:
+        totals[data.labels[row]] += data.weights[row]
+
+
+@kernel
 def _fill_histogram(data: Binned, rows: Ints, first: int, last: int, histogram: Ints) -> None:
     n_classes, first_bin = np.uint64(data.n_classes), data.first_bin[first:last]
     for row in rows:
@@ -165,8 +171,9 @@ def _split(data: Binned, growth: Growth, node: int) -> None:
     growth.span[left, 1] = growth.span[right, 0] = start + np.int64(n_left)
 
     smaller, larger = (left, right) if n_left <= n_right else (right, left)
-    for row in growth.rows[growth.span[smaller, 0] : growth.span[smaller, 1]]:
-        growth.totals[smaller, data.labels[row]] += data.weights[row]
+    add_up(
+        data, growth.rows[growth.span[smaller, 0] : growth.span[smaller, 1]], growth.totals[smaller]
+    )
     for label in range(data.n_classes):
         growth.totals[larger, label] = growth.totals[node, label] - growth.totals[smaller, label]
 

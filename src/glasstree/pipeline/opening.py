@@ -55,9 +55,8 @@ def cross_validate(
     limits = replace(limits, rules=min(limits.rules, _JUDGED_RULES), rows=fewest)
 
     def judge(left_out: int) -> Floats:
-        own = workers if n_folds == 1 else SERIAL
         pilot = fit_tree(
-            training.subset(kept[fold != left_out]), limits, own, thorough=thorough, pilot=True
+            training.subset(kept[fold != left_out]), limits, SERIAL, thorough=thorough, pilot=True
         )
         return agreement_by_size(pilot, training.subset(kept[fold == left_out]))
 

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from glasstree.rules.cut import Cut
 from glasstree.rules.rules import TreeRules
 from glasstree.rules.tally import Tally
 from glasstree.settings import Settings
-from glasstree.workers import Workers
+from glasstree.workers import SERIAL, Workers
 
 # Real rows carry at least this share of the weight, however many synthetic ones there are.
 _REAL_SHARE = 0.12
@@ -58,17 +59,20 @@ def train(
         _least_support(settings.min_rows or 0, real.support),
     )
     thorough = settings.search == "thorough"
+    pilots = partial(cross_validate, real, context.rows.units.draw[rows], limits)
+    # Greedy pilots need nothing of the tree, so they fill the time in which its threads wait.
+    wanted = settings.holdout > 0 and judges is None
+    greedy = (workers if wanted else SERIAL).begin(partial(pilots, SERIAL, thorough=False))
     tree = fit_tree(training, limits, workers, thorough=thorough)
     if not settings.holdout:
         cut = Cut.whole(tree.shape)
     elif judges is not None:
         cut = opening_cut(tree, agreement_by_size(tree, judges) / judges.weights.sum(), len(real))
+    elif thorough and len(tree.shape) < 2 * READABLE_RULES:
+        # They judge sizes well enough, unless the search has made the whole tree small.
+        cut = opening_cut(tree, pilots(workers, thorough=True), len(real))
     else:
-        # Greedy pilots judge sizes well enough, unless the search has made the whole tree small.
-        thorough &= len(tree.shape) < 2 * READABLE_RULES
-        draw = context.rows.units.draw[rows]
-        fidelity = cross_validate(real, draw, limits, workers, thorough=thorough)
-        cut = opening_cut(tree, fidelity, len(real))
+        cut = opening_cut(tree, greedy(), len(real))
     return TreeRules(replace(tree, says=by_rank[tree.says]), cut)
 
 
