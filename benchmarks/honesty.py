@@ -32,7 +32,7 @@ def trial(case: Case, said: np.ndarray, n_rows: int, copies: int, queries: int, 
     )
     others = np.setdiff1d(np.arange(len(said)), drawn)
     nodes, rules = ex.apply(case.fresh)[others], ex.rules().set_index("node")
-    agrees = pd.Series(rules["prediction"][nodes].to_numpy() == said[others])
+    agrees = pd.Series(ex.predict(case.fresh)[others] == said[others])
     low, high = ex.fidelity_interval
     rules = rules.assign(true=agrees.groupby(nodes).mean()).query("heldout_rows >= 30")
     held = rules["true"].between(rules["fidelity_low"], rules["fidelity_high"])

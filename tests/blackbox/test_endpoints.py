@@ -155,3 +155,12 @@ def test_retries_honour_retry_after_and_are_bounded(server):
         server.script = script
         with pytest.raises(glasstree.ModelError, match=cause):
             glasstree.explain(remote, numbers())
+
+
+def test_an_outage_on_synthetic_rows_is_an_error_and_a_refusal_is_not(server):
+    remote, real_rows = glasstree.load_model(server.url), [(200, {})] * 2
+    server.script = [*real_rows, (400, {})]
+    assert "refused synthetic rows" in str(glasstree.explain(remote, numbers(200), queries=500))
+    server.script = [*real_rows, *[(503, {})] * 4]
+    with pytest.raises(glasstree.ModelError, match="answered 503"):
+        glasstree.explain(remote, numbers(200), queries=500)
