@@ -10,6 +10,7 @@ NAMES = [
     "paper",
     "honesty",
     "dependence",
+    "review",
     "speed",
     "scores",
     "inputs",

@@ -42,5 +42,6 @@ model = lightgbm.LGBMClassifier(verbose=-1).fit(X_train, y_train)
 ex = glasstree.explain(model, X_test, y_test, data_name="flights")
 print(ex.prune(rules=4), end="\n\n")
 features = ex.features()
-print(features[["feature", "importance", "model_change"]].round(2).head(), end="\n\n")
-print(f"The model is too good, and leans on one column: {features['feature'][0]}")
+print(features[["feature", "model_change", "importance", "flag"]].round(2).head(), end="\n\n")
+leaks = features.query("flag == 'possible leak'")["feature"]
+print(f"The model is too good, and leans on one column: {', '.join(leaks)}")

@@ -26,7 +26,7 @@ ex = ex.prune(rules=10)
 
 print("Does it lean on age or sex?")
 features = ex.features().set_index("feature")
-print(features.loc[["age", "sex"], ["importance", "model_change", "flag"]].round(3), end="\n\n")
+print(features.loc[["age", "sex"], ["model_change", "importance"]].round(3), end="\n\n")
 
 print("Which rules can be quoted?")
 for rule in ex.rules().query("verdict == 'reliable'").itertuples():
@@ -34,7 +34,8 @@ for rule in ex.rules().query("verdict == 'reliable'").itertuples():
 
 print("\nWhat changed after retraining?")
 changes = glasstree.compare(old, new, X, model_name="the earlier model (A) against this one (B)")
-print(changes.prune(rules=8))
+for segment in changes.changes().itertuples():
+    print(f"  {segment.share:.0%} of the changes are where {segment.description}")
 
-ex.to_html("credit-review.html", changes=changes.prune(rules=8))
+ex.to_html("credit-review.html", changes=changes)
 print("\nWrote credit-review.html")

@@ -1,8 +1,8 @@
 """The manual's code runs, and so do the examples."""
 
 import re
+import runpy
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
@@ -45,18 +45,42 @@ def test_its_code_runs_and_its_links_lead_somewhere(page, adult, ex, tmp_path, m
             assert result.returncode == 0, result.stderr
 
 
-def run_example(name, folder):
-    words = [sys.executable, ROOT / "examples" / name]
-    return subprocess.run(words, cwd=folder, check=True, capture_output=True, text=True).stdout
+@pytest.fixture
+def run_example(tmp_path, monkeypatch, capsys):
+    def run(name):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name])
+        runpy.run_path(str(ROOT / "examples" / name))
+        return capsys.readouterr().out
+
+    return run
 
 
-def test_the_leak_is_found(tmp_path):
-    assert run_example("find_the_leak.py", tmp_path).endswith("one column: crew_reports\n")
+def test_the_leak_is_found(run_example):
+    assert run_example("find_the_leak.py").endswith("one column: crew_reports\n")
 
 
-def test_the_credit_review_is_one_file_with_every_answer(tmp_path, tab):
-    assert re.search(r"\nsex .* model only", run_example("review_a_credit_model.py", tmp_path))
+def test_the_credit_review_is_one_file_with_every_answer(run_example, tmp_path, tab):
+    assert "of the changes" in run_example("review_a_credit_model.py")
     (page,) = tmp_path.iterdir()
     tab.goto(page.as_uri())
     tab.get_by_role("button", name="Changes").click()
     assert "A: refer, B: approve" in tab.locator(".answers-tab").inner_text()
+
+
+def test_the_review_of_a_score_finds_the_planted_bias(run_example):
+    printed = run_example("review_a_credit_score.py")
+    assert re.search(r"underrates the risk where employment is self-employed", printed)
+    assert "'income' is about 1/12 of what it was" in printed
+
+
+def test_the_fraud_model_is_described_and_its_silence_is_caught(run_example):
+    printed = run_example("watch_a_fraud_model.py")
+    assert re.findall(r"Shifted: (\w+)", printed) == ["False", "True"]
+
+
+def test_the_fairness_check_finds_the_stand_in(run_example, tmp_path):
+    printed = run_example("check_fairness.py")
+    assert "does not take sex" in printed
+    assert re.search("stand in for sex.*: relationship", printed)
+    assert (tmp_path / "fairness.html").exists()

@@ -9,7 +9,7 @@ const sheets = await esbuild.build({
 });
 
 await esbuild.build({
-  entryPoints: ["page", "widget", "workbench"].map((host) => `src/hosts/${host}.ts`),
+  entryPoints: ["page", "widget", "workbench", "evaluation"].map((host) => `src/hosts/${host}.ts`),
   outdir: "../src/glasstree/export/static",
   bundle: true,
   minify: true,

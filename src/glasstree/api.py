@@ -32,6 +32,7 @@ def explain(
     seed: int = 0,
     groups: Any = None,
     sample_weight: Any = None,
+    by: Any = (),
     features: Iterable[str | int] | None = None,
     threshold: float = 0.5,
     imitate: Literal["class", "score"] | None = None,
@@ -70,6 +71,8 @@ def explain(
         groups: A column's name, or a value for each row. A group is held out whole or not at all.
         sample_weight: A column's name, or a weight for each row. Counts stay counts of rows, and
             every share and fidelity is weighted.
+        by: Columns, or a mapping of names to a value for each row, to break the figures down by.
+            The model need not take them. Each gets a place in the page and the saved file.
         features: The columns that rules may use. The model still gets all of them.
         threshold: A probability above this counts as the positive class.
         imitate: "class", or "score" for a regressor's value or a classifier's probability. By
@@ -112,7 +115,16 @@ def compare(model_a: Any, model_b: Any, X: Any, **options: Any) -> Explanation:
     a, b = (_request(model, X, **options | {"model_name": None}) for model in (model_a, model_b))
     name = options.pop("model_name", None) or f"A ({a.model_title}) against B ({b.model_title})"
     # Each model has its own spelling of a file's cells by now.
-    both, X = difference(a, b), without_spellings(X)
+    (both, classes), X = difference(a, b), without_spellings(X)
+    if classes and (names := options.get("class_names")) is not None:
+        names = names if isinstance(names, Mapping) else [*names]
+        # They may be for the two models' own classes, as for `explain`.
+        own = (
+            classes.numbers(names).max(initial=-1) >= 0
+            if isinstance(names, Mapping)
+            else len(names) == len(classes)
+        )
+        options["class_names"] = classes.named(names) if own else names
     if isinstance(both, Output):
         both, options["imitate"], options["focus"] = both.values, "score", None
     return _explained(both, X, model_name=name, comparison=True, **options)
@@ -139,10 +151,10 @@ def _explained(model: Any, X: Any, progress: Progress | None = None, **options: 
 
 
 def _request(model: Any, X: Any, progress: Progress | None = None, **options: Any) -> "Request":
-    from glasstree.pipeline.request import ROLES, Request
+    from glasstree.pipeline.request import ROLES, Request, by_roles
 
     if model is None:
         raise GlasstreeError("model must be a fitted model, a function or predictions, not None.")
     chosen = {name: options.pop(name) for name in Settings.model_fields if name in options}
-    by_row = {role: options.pop(role, None) for role in ROLES}
+    by_row = {role: options.pop(role, None) for role in ROLES} | by_roles(options.pop("by", ()))
     return Request.of(model, X, Settings.checked(**chosen), by_row, **options)

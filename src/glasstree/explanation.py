@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -14,15 +14,19 @@ import pandas as pd
 from glasstree.arrays import Array, Ints, Mask
 from glasstree.errors import GlasstreeError, optional
 from glasstree.export import figure, page, tables, text
-from glasstree.export.files import FilePath, write_files
+from glasstree.export.evaluation import Evaluation
+from glasstree.export.files import FilePath, write_files, written
 from glasstree.export.formats import Report, render
+from glasstree.export.groups import Groups
+from glasstree.export.segments import segments_table
 from glasstree.export.sql.writer import to_sql
 from glasstree.export.summary import Json, summarise_changes, summarise_findings
 from glasstree.progress import on_standard_error
 from glasstree.rules import headline
 from glasstree.rules.curve import curve, rules_to_reach
 from glasstree.rules.findings import Findings
-from glasstree.rules.privacy import private_tally
+from glasstree.rules.groups import made_for
+from glasstree.rules.privacy import private_surrogate
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree_rules import TreeRules
@@ -32,7 +36,6 @@ from glasstree.workers import BLOCK_ROWS, Workers
 
 # Methods import the analyses as they need them, so that a saved file opens without the compiler.
 if TYPE_CHECKING:
-    from glasstree.analysis.evaluate import Evaluation
     from glasstree.analysis.stability import Stability
     from glasstree.analysis.why import Why
     from glasstree.pipeline.gather import Context
@@ -118,6 +121,11 @@ class Explanation:
     def settings(self) -> dict[str, Any]:
         """The options of `explain` that shaped the result, such as `seed` and `threshold`."""
         return self._surrogate.settings.model_dump()
+
+    @property
+    def breakdowns(self) -> list[str]:
+        """The names that were passed as `by`, for which `by` needs no rows."""
+        return [each.name for each in self._surrogate.breakdowns]
 
     @property
     def opened(self) -> list[int]:
@@ -224,10 +232,11 @@ class Explanation:
     def features(
         self, X: Any = None, model: Any = None, *, shuffles: int | None = None
     ) -> pd.DataFrame:
-        """A row for each column of the table, the most important first.
+        """A row for each column of the table, the one that the model uses most first.
 
-        `model_change` is how often shuffling the column changes the model's own answer. Pass a
-        model, or the number of rows to shuffle for each column, to measure it afresh.
+        `model_change` is how often shuffling the column changes the model's own answer, and
+        `importance` describes only the rules. Pass a model, or the number of rows to shuffle for
+        each column, to measure it afresh.
         """
         surrogate = self._surrogate
         if X is not None or model is not None or shuffles is not None:
@@ -253,12 +262,12 @@ class Explanation:
     def blind_spots(
         self, X: Any = None, model: Any = None, *, groups: Any = None, sample_weight: Any = None
     ) -> pd.DataFrame:
-        """Where these rules miss the model far more often than elsewhere, the clearest first."""
+        """Where these rules miss the model far more often than elsewhere, the weightiest first."""
         from glasstree.analysis import misses
 
         context = self._context("blind_spots", X, model, groups=groups, sample_weight=sample_weight)
         found = misses.blind_spots(self._surrogate, self._rules, context)
-        return tables.segments_table(self._surrogate, found, blind=True)
+        return segments_table(self._surrogate, "blind_spots", found.segments, found.missable)
 
     def model_errors(
         self,
@@ -279,9 +288,57 @@ class Explanation:
             "model_errors", X, model, y=y, groups=groups, sample_weight=sample_weight
         )
         if by == "segment":
-            return tables.segments_table(self._surrogate, misses.model_errors(context), blind=False)
+            found = misses.model_errors(context)
+            return segments_table(self._surrogate, "model_errors", found.segments, found.missable)
         tally = misses.tally_of(self._surrogate, self._rules, context, own=context is self._kept)
         return tables.truth_table(self._surrogate.with_tally(tally), self._rules)
+
+    def by(
+        self,
+        column: Any,
+        X: Any = None,
+        model: Any = None,
+        y: Any = None,
+        *,
+        focus: Any = None,
+        shuffles: int | None = None,
+        private: bool = False,
+        groups: Any = None,
+        sample_weight: Any = None,
+    ) -> Groups:
+        """The model's answers by group, the rules that carry the gap, and the columns behind it.
+
+        `column` is a name, or a value for each row. `focus` is the class whose rate is given.
+        `shuffles` rows are put to the model with each group's value. With `private`, a breakdown
+        that `explain` made lacks the figures that every export leaves out.
+        """
+        surrogate, given = self._private if private else self._surrogate, (X, model, y, shuffles)
+        made = isinstance(column, str) and all(each is None for each in given)
+        if made and (found := made_for(surrogate.breakdowns, column, surrogate.target, focus)):
+            return Groups(surrogate, self._rules, found)
+        if private:
+            raise GlasstreeError("private is for a breakdown that explain made. Pass by to that.")
+        from glasstree.analysis.groups import measure_groups
+
+        rows = None if shuffles is None else _whole_number("shuffles", shuffles, least=1)
+        context = self._context("by", X, model, y=y, groups=groups, sample_weight=sample_weight)
+        renewed, found = measure_groups(
+            surrogate, self._rules, context, column, focus, rows, labels_given=y is not None
+        )
+        return Groups(renewed, self._rules, found)
+
+    def changes(self) -> pd.DataFrame:
+        """For a result of `compare`: the few segments that hold most of the changes."""
+        if not self._surrogate.target.comparison:
+            raise GlasstreeError("changes is for the result of glasstree.compare.")
+        if self._kept and self._kept.unchanged():
+            from glasstree.analysis.misses import changes
+
+            found = changes(self._surrogate, self._kept)
+            return segments_table(self._surrogate, "changes", found.segments, found.missable)
+        if not (saved := self._saved_findings) or saved.changes is None:
+            raise GlasstreeError("Only the cut that was saved has its segments. Compare again.")
+        return segments_table(self._surrogate, "changes", saved.changes, saved.missable["changes"])
 
     def leaking_columns(self, X: Any = None, model: Any = None) -> list[str]:
         """Columns that all but repeat the model's answers, such as its score or the true label."""
@@ -344,11 +401,17 @@ class Explanation:
         model: Any = None,
         *,
         predictions: Any = None,
+        y: Any = None,
+        max_shift: float = 0.25,
         groups: Any = None,
         sample_weight: Any = None,
         drop: Sequence[str] = (),
-    ) -> "Evaluation":
-        """These rules on new rows, or against another model or its `predictions`."""
+    ) -> Evaluation:
+        """These rules on new rows, or against another model or its `predictions`.
+
+        It has `shifted` if a class's share or a fidelity surely moved by the fraction `max_shift`,
+        or a score's mean by so many standard deviations. `y` adds the model's own accuracy.
+        """
         from glasstree.analysis.context import model_or_kept
         from glasstree.analysis.evaluate import evaluate
         from glasstree.pipeline.request import Request
@@ -357,11 +420,13 @@ class Explanation:
             raise GlasstreeError("evaluate takes a model or its predictions, not both.")
         given, about = predictions if model is None else model, self._surrogate
         model = model_or_kept("evaluate", given, self._kept)
-        by_row = {"groups": groups, "sample_weight": sample_weight}
+        if not isinstance(max_shift, Real) or not float(max_shift) >= 0:
+            raise GlasstreeError(f"max_shift must be at least 0, or inf, not {max_shift!r}.")
+        by_row = {"y": y, "groups": groups, "sample_weight": sample_weight}
         with on_standard_error() as progress:
             options = {"drop": drop, "progress": progress, "about": about, "own": given is None}
             request = Request.of(model, X, about.settings, by_row, **options)
-            return evaluate(about, self._rules, request)
+            return Evaluation.of(evaluate(about, self._rules, request, float(max_shift)))
 
     def export(self, kind: str, *, dialect: str | None = None) -> bytes:
         """The content of a file with this extension, such as "html", "json", "sql" or "png"."""
@@ -384,8 +449,10 @@ class Explanation:
         if changes is not None:
             if not isinstance(changes, Explanation) or not changes._surrogate.target.comparison:
                 raise GlasstreeError("changes must be the result of glasstree.compare.")
-            summary["changes"] = summarise_changes(changes._surrogate, changes._rules)
-        return _written(page.to_page(summary), path)
+            summary["changes"] = summarise_changes(
+                changes._private, changes._rules, changes._findings, self._surrogate.target
+            )
+        return written(page.to_page(summary), path)
 
     def to_sql(self, dialect: str | None = None, *, nodes: bool = False) -> str:
         """One CASE expression for the answer, or for the rule's node. No rule is NULL.
@@ -396,14 +463,14 @@ class Explanation:
 
     def to_python(self, path: FilePath | None = None) -> str:
         """Source that defines `predict(row)` and `rule(row)` with only the standard library."""
-        return _written(self.export("py").decode(), path)
+        return written(self.export("py").decode(), path)
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """The rule table. Text that a spreadsheet would run as a formula starts with a quote."""
-        return _written(self.export("csv").decode(), path).removeprefix("\ufeff")
+        return written(self.export("csv").decode(), path).removeprefix("\ufeff")
 
     def to_markdown(self, path: FilePath | None = None) -> str:
-        return _written(self.export("md").decode(), path)
+        return written(self.export("md").decode(), path)
 
     def plot(self, path: FilePath | None = None) -> Any:
         """A Matplotlib figure of the rules. `path` may be PNG, SVG or PDF."""
@@ -426,7 +493,8 @@ class Explanation:
         write_files({path: self.export("json")})
 
     def __str__(self) -> str:
-        return text.to_text(self._private, self._rules)
+        findings = self._findings if self._surrogate.target.comparison else None
+        return text.to_text(self._private, self._rules, findings)
 
     def __repr__(self) -> str:
         return f"<Explanation: {headline.headline(self._surrogate, self._rules).removesuffix('.')}>"
@@ -447,12 +515,7 @@ class Explanation:
 
     @cached_property
     def _private(self) -> Surrogate:
-        own = self._surrogate
-        tallies = (
-            private_tally(tally, whole.shape, own.target.size, weighted=bool(own.origin.weights))
-            for tally, whole in zip(own.tallies, own.cuts.wholes, strict=True)
-        )
-        return replace(own, tallies=tuple(tallies))
+        return private_surrogate(self._surrogate)
 
     @property
     def _report(self) -> Report:
@@ -479,12 +542,6 @@ def _node_of(rules: Rules, node: int) -> int:
     if _whole_number("node", node, least=first) > last:
         raise GlasstreeError(f"There is no node {node}: the last is {last}.")
     return int(node)
-
-
-def _written(content: str, path: FilePath | None) -> str:
-    if path is not None:
-        write_files({path: content})
-    return content
 
 
 def _whole_number(name: str, value: object, *, least: int) -> int:

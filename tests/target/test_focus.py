@@ -112,7 +112,7 @@ def test_among_several_classes_the_rest_are_one(tmp_path):
     result = glasstree.load(tmp_path / "ex.json").evaluate(FRESH, bands)
     assert result.recall == recall_score(bands(FRESH) == 2, ex.predict(FRESH) == 2)
     assert (result.recall_before, result.precision_before) == (ex.recall, ex.precision)
-    assert repr(result).startswith("The recall is")
+    assert repr(result).splitlines()[1].startswith("The recall is")
     same = ex.evaluate(X)
     assert (same.recall, same.precision) == (same.recall_before, same.precision_before)
 

@@ -35,7 +35,8 @@ def assert_shows(page, ex):
         assert f"{percent(rule.fidelity, 0)} {spread}" in text
 
     heads = page.locator(".heads .column").all_text_contents()
-    for feature, head in zip(ex.features().query("splits > 0").itertuples(), heads, strict=True):
+    used = ex.features().query("splits > 0").sort_values(["importance", "splits"], ascending=False)
+    for feature, head in zip(used.itertuples(), heads, strict=True):
         assert head.startswith(feature.feature)
         assert head.endswith(f"{percent(feature.presence, 0)} presence")
         assert f"{percent(feature.importance / 100, 0)} importance" in head

@@ -129,7 +129,7 @@ def test_the_tabs_give_pythons_answers_and_say_which_cut_they_are_for(open_page)
     said = (X["x0"] > 0) & (X["x1"] < 1.5)
     cut = glasstree.explain(said, X, said ^ (X["x2"] > 1)).prune(rules=2)
     page = open_page(cut)
-    first_cells = page.locator(".report").first.locator("td:first-child")
+    first_cells = page.locator(".report").first.locator("td:first-child > :first-child")
     for name, table in [
         ("Features", cut.features()["feature"]),
         ("Model errors", cut.model_errors()["description"]),

@@ -66,4 +66,5 @@ def test_a_difference_of_scores_gets_the_changes_tab(tab, tmp_path):
     tab.goto((tmp_path / "page.html").as_uri())
     tab.get_by_role("button", name="Changes").click()
     expect(tab.locator(".answers-tab tbody tr").first).to_contain_text("x3 > 1")
-    expect(tab.locator(".answers-tab tbody b").first).to_have_text("3")
+    expect(tab.locator(".answers-tab tbody td:last-child").first).to_have_text("+3")
+    expect(tab.locator(".report").last.locator("b").first).to_have_text("3")

@@ -1,4 +1,4 @@
-// What Python hands the view: see src/glasstree/export/summary.py.
+// What Python hands the view: see src/glasstree/export/summary/.
 
 export interface Summary {
   about: About;
@@ -6,7 +6,8 @@ export interface Summary {
   columns: Column[];
   shuffledRows: number;
   findings: Findings | null;
-  changes?: Changes;
+  changes: Changes | null;
+  breakdowns: Breakdown[];
   /** The fidelity that a rule must surely reach to be called reliable. */
   level: number;
   /** Whether scored rows were held out. If not, they are the fitted rows and have no interval. */
@@ -86,6 +87,11 @@ export interface Column {
   feature?: number;
   changed?: number;
   standInAbove?: number;
+  /** How far shuffling moves a score on average. */
+  moved?: number;
+  movedText?: string;
+  /** Whether it all but gives the answers by itself. */
+  decides?: boolean;
 }
 
 export interface Findings {
@@ -95,27 +101,93 @@ export interface Findings {
   modelErrors: Segment[] | null;
   /** How many more of those would give away true labels. */
   withheld: number;
+  /** Whether the model's errors are those of a probability, whose `rate` is the observed one. */
+  probability: boolean;
+  /** What each search could have overlooked. */
+  missable: { blind_spots?: string; model_errors?: string };
 }
 
 export interface Changes {
   name: string;
   rows: number;
   /** The ways in which the two models disagree. */
-  kinds: { name: string; rows: number }[];
-  rules: {
-    rule: string;
-    says: string;
-    rows: number;
-    scored: number;
-    fidelity: number;
-    spread: [number, number] | null;
-  }[];
+  kinds: { name: string; rows: number; share: number }[];
+  /** Null if they are not known. Together they hold the share `placed` of the changes. */
+  segments: Segment[] | null;
+  placed?: number;
+  missable?: string;
   /** For two scores. Each rule has the mean difference, and its 10th and 90th percentile. */
   differences?: { headline: string; rules: { rule: string; rows: number; texts: string[] }[] };
 }
 
+/** See src/glasstree/rules/groups.py. */
+export interface Breakdown {
+  name: string;
+  groups: { name: string; place: number; rows: number; scored: number; independent: number }[];
+  /** One for each class whose rate can be shown, or one without a name for a score. */
+  outcomes: Outcome[];
+  /** The decimals that a part of a score's gap is worth. */
+  digits: number;
+  proxyText: string;
+  proxies: { column: string; strength: number; group: number; changed: number | null }[];
+}
+
+/** A figure is its value and any interval, in words. It is empty if it is n/a. */
+export interface Outcome {
+  name: string | null;
+  flipped: boolean;
+  headline: string;
+  direct: string;
+  isDirect: boolean;
+  /** The highest group and the lowest. */
+  extremes: [number, number];
+  /** Of the figures from the true labels. */
+  titles: string[];
+  groups: {
+    rate: string[];
+    places: number[];
+    ratio: string[];
+    ifAll: string | null;
+    truth: string[][];
+  }[];
+}
+
+/** Rules on new rows. A pair has the earlier figure, and then the new one. */
+export interface Evaluation {
+  about: { model: string; data: string | null; now: string; rows: number; version: string };
+  shifted: boolean;
+  verdict: string;
+  limit: string;
+  reasons: string[];
+  figures: string[];
+  classes: {
+    name: string;
+    rows: number;
+    shifted: boolean;
+    share: (number | null)[];
+    fidelity: (number | null)[];
+  }[];
+  columns: { name: string; detail: string; inRules: boolean }[];
+  columnsCompared: number;
+  segments: Segment[];
+  missable: string;
+  ruleTitles: string[];
+  rules: {
+    node: number;
+    rule: string;
+    says: string;
+    rows: number;
+    figures: string[][];
+    changed: boolean[];
+  }[];
+  notices: string[];
+}
+
 export interface Segment {
   description: string;
+  /** For pandas' `query`, unless it would name values that are withheld. */
+  filter: string | null;
+  elsewhere: number | null;
   rows: number;
   scored: number;
   rate: number;
@@ -125,7 +197,7 @@ export interface Segment {
   insteadOf: string;
   curedAt: number | null;
   /** For a score's errors: the residual that counts as one, and the mean residual. */
-  beyond?: string;
+  beyond?: string | null;
   residual?: string;
 }
 
@@ -177,6 +249,8 @@ export interface RuleNode {
   value?: string;
   color?: string;
   errors?: number[];
+  /** For each group that has rows here. */
+  groups?: [place: number, weight: number, total: number, tested: number, hits: number][];
   /** The places along the curve at which this node is open. */
   flips?: Runs;
 }

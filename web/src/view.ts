@@ -1,7 +1,7 @@
 // The one view, which every host mounts.
 import { answers } from "./review/review.ts";
 import { board } from "./board/board.ts";
-import { type Child, fill, FONT, html } from "./dom.ts";
+import { type Child, fill, html } from "./dom.ts";
 import { State } from "./model/state.ts";
 import { footer } from "./panels/footer.ts";
 import { legend } from "./panels/legend.ts";
@@ -9,19 +9,16 @@ import { caption, masthead } from "./panels/masthead.ts";
 import { bars, headline } from "./panels/overview.ts";
 import { slider } from "./panels/slider.ts";
 import { readingOrder, toolbar } from "./panels/toolbar.ts";
+import { mounted } from "./root.ts";
 import type { Summary } from "./summary.ts";
 
-/** The style sheet, put here by build.ts. */
-declare const STYLES: string;
-
-/** Draws in a shadow root, so that no style leaks in or out. */
 export class View {
-  readonly root = html("div", { class: "view", style: `font-family:${FONT}`, tabindex: -1 });
+  readonly root: HTMLElement;
   state: State | null = null;
 
   /** `controls` are a host's own, shown above the rest. A `live` host recomputes the findings. */
   constructor(host: HTMLElement, readonly live = false, readonly controls: Child = null) {
-    host.attachShadow({ mode: "open" }).append(html("style", {}, STYLES), this.root);
+    this.root = mounted(host);
     this.root.addEventListener("keydown", (event) => {
       if (!this.state || (event.target as Element).matches("input, textarea")) return;
       if (event.key === "Escape") this.state.selected.value = null;

@@ -1,6 +1,6 @@
 """The rows and the model that a later question needs: those of the run, or those given now."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -53,16 +53,25 @@ def context_for(
         _require_same_split(surrogate, context, int(rows.hashes[scored].sum()))
     if split and surrogate.origin.weights and rows.weights is None:
         raise GlasstreeError(f"The rules were weighted, so {question} needs sample_weight too.")
-    used = set(surrogate.cuts.used)
-    features = [
-        replace(feature, has_gaps=feature.has_gaps or bool(gaps))
-        for feature, gaps in zip(surrogate.cuts.features, context.survey.gaps, strict=False)
-    ]
-    for at, feature in enumerate(features):
+    return with_features(surrogate, context, names)
+
+
+def with_features(
+    surrogate: Surrogate, context: Context, names: Sequence[str], unreadable: Set[str] = frozenset()
+) -> Context:
+    """With those of the rules' features that the rows have, under these `names`."""
+    used, table, features = set(surrogate.cuts.used), context.rows.table, []
+    has_gaps = dict(zip(context.columns.reading.hashed, context.survey.gaps.tolist(), strict=True))
+    for at, (feature, name) in enumerate(zip(surrogate.cuts.features, names, strict=True)):
+        if name not in has_gaps:
+            continue
+        own = replace(feature, has_gaps=feature.has_gaps or has_gaps[name])
+        own = replace(own, usable=False) if own.name in unreadable else own
         # A saved file does not hold the values of a column that no rule uses.
-        if feature.usable and at not in used and feature.kind == "category":
-            values = named_values(feature.as_categories(rows.table.column(names[at])), context)
-            features[at] = replace(feature, categories=values)
+        if own.usable and at not in used and own.kind == "category":
+            values = named_values(own.as_categories(table.column(name)), context)
+            own = replace(own, categories=values)
+        features.append(own)
     return replace(context, features=tuple(features))
 
 

@@ -109,7 +109,9 @@ def _distances(column: Column) -> Floats:
     """From row 0, as a share of the pool; infinite for a gap or a rare value, never offered."""
     values = column.numbers()
     if column.kind == "category":
-        apart = np.where(values >= len(column.categories), np.inf, 0.5 * (values != values[0]))
+        apart = np.where(
+            (values < 0) | (values >= len(column.categories)), np.inf, 0.5 * (values != values[0])
+        )
     else:
         ranks = np.searchsorted(np.sort(values), values) / len(values)
         apart = np.where(np.isfinite(values), np.abs(ranks - ranks[0]), np.inf)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from glasstree.pipeline.gather import Context
+from glasstree.rules.feature_flags import deciding_feature
 from glasstree.rules.surrogate import Surrogate
 from glasstree.target.classes import Classes
 
@@ -23,9 +24,7 @@ def leaking_columns(surrogate: Surrogate, context: Context) -> list[str]:
     cuts, target, missed = surrogate.cuts, surrogate.target, 1 - surrogate.baseline[1]
     if not isinstance(target, Classes):
         return _moving_with_the_score(context)
-    simplest = cuts.at_most(len(target))
-    nearly_exact = 1 - surrogate.on(simplest).tally.overall(simplest.nodes).share < 0.1 * missed
-    found = simplest.used if len(simplest.used) == 1 and nearly_exact else []
+    found = [at for at in [deciding_feature(surrogate)] if at is not None]
     for at, column in context.usable.items():
         codes, values = pd.factorize(column.values[context.glimpse])
         if len(values) > 2 * len(target):

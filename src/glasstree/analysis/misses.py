@@ -1,88 +1,118 @@
-"""Blind spots, where the rules miss the model; and errors, where the model misses the truth."""
+"""What the search for segments is asked.
 
-from collections.abc import Set
+Blind spots are where the rules miss the model, errors where the model misses the truth, and changes
+where two models differ.
+"""
+
 from dataclasses import replace
 
 import numpy as np
 
-from glasstree.analysis.segments import find_segments, measure
+from glasstree.analysis.segments import Searched, find_segments
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.errors import GlasstreeError
 from glasstree.pipeline.gather import Context
-from glasstree.rules.findings import Findings, Segment
-from glasstree.rules.privacy import shareable_sets
+from glasstree.rules.findings import Findings, Missable, Question
+from glasstree.rules.privacy import FEWEST_ROWS, shareable_sets
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
+from glasstree.target.faults import Fault
+
+# Rules have learnt their fitted rows by heart if they miss those under this often, beside others.
+_BY_HEART = 0.6
+# With so many changes among the shuffled rows, a column that made none is used by neither model.
+_ENOUGH_CHANGES = 20
 
 
 def find_all(surrogate: Surrogate, rules: Rules, context: Context) -> Findings:
     """For a page or a file, and so within the rules of privacy."""
     named = set(surrogate.cuts.used)
-    spots = blind_spots(surrogate, rules, context, named)
+    spots = blind_spots(surrogate, rules, context).private(context, named)
+    missable: dict[Question, Missable] = {"blind_spots": spots.missable}
+    findings = Findings(spots.segments, None, missable=missable)
+    if surrogate.target.comparison:
+        changed = changes(surrogate, context).private(context, named)
+        missable["changes"] = changed.missable
+        findings = replace(findings, changes=changed.segments, placed=_placed(context, changed))
     if not surrogate.truth_figures.keys() - {"observed"}:
-        return Findings(spots, None)
-    errors, scored = _errors(context, named)
+        return findings
+    errors, (fitted, scored) = model_errors(context).private(context, named), _labelled(context)
+    labelled = np.union1d(fitted, scored) if context.groupings else scored
     safe = shareable_sets(
-        [inside[scored] for _, inside in errors],
+        [each.inside[scored] for each in errors.found],
         context.rows.weight[scored],
         surrogate.cuts,
         surrogate.tallies,
         [stops[scored] for stops in context.stops(surrogate.cuts)],
+        [(own[scored], np.bincount(own[labelled])) for own in context.group_codes],
     )
-    shown = tuple(segment for (segment, _), kept in zip(errors, safe, strict=True) if kept)
-    return Findings(spots, shown, len(errors) - len(shown))
+    if safe[0] and len(scored) >= FEWEST_ROWS:
+        missable["model_errors"] = errors.missable
+    shown = tuple(each for each, kept in zip(errors.segments, safe[1:], strict=True) if kept)
+    return replace(findings, model_errors=shown, withheld=len(errors.found) - len(shown))
 
 
-def blind_spots(
-    surrogate: Surrogate, rules: Rules, context: Context, named: Set[int] | None = None
-) -> tuple[Segment, ...]:
-    """Only the `named` features' categories are spelt out; by default, all."""
-    rows, said = context.rows, context.said
-    ruled = surrogate.says(rules.route(context.usable, len(rows)))
-    wrong, spots = ~context.target.agrees(said, ruled), []
-    for found in find_segments(context, wrong, rows.fitted, named):
-        if spot := measure(context, found, wrong, rows.scored, ruled):
-            inside = rows.scored[found.inside[rows.scored]]
-            spots.append(replace(spot, cured_at=_cure(surrogate, context, rules, inside)))
-    return tuple(spots)
+def blind_spots(surrogate: Surrogate, rules: Rules, context: Context) -> Searched:
+    rows, fault = context.rows, misses_of(surrogate, rules, context)
+    fault = replace(fault, hint=_hint(surrogate, rules, context, fault.wrong))
+    searched = find_segments(context, [fault], rows.fitted, rows.scored)
+    for at, each in enumerate(searched.found):
+        cure = _cure(surrogate, context, rules, rows.scored[each.inside[rows.scored]])
+        searched.found[at] = replace(each, segment=replace(each.segment, cured_at=cure))
+    return searched
 
 
-def model_errors(context: Context) -> list[Segment]:
-    return [segment for segment, _ in _errors(context, None)[0]]
-
-
-def _errors(context: Context, named: Set[int] | None) -> tuple[list[tuple[Segment, Mask]], Ints]:
-    """Each segment with its rows, and the rows that they were all measured on."""
-    rows, truth, target = context.rows, true_labels(context), context.target
-    fitted, scored = (some[target.labelled(truth[some])] for some in (rows.fitted, rows.scored))
-    errors = []
-    for wrong, beyond in target.errors(context.said, truth, fitted):
-        for found in find_segments(context, wrong, fitted, named):
-            if segment := measure(context, found, wrong, scored, truth):
-                inside = scored[found.inside[scored]]
-                errors.append(
-                    (_with_residual(segment, beyond, context, truth, inside), found.inside)
-                )
-    return [each for each in errors if _is_biased(each[0])], scored
-
-
-def _with_residual(
-    segment: Segment, beyond: float | None, context: Context, truth: Array, inside: Ints
-) -> Segment:
-    """The means of the large residuals alone would overstate the segment's."""
-    if beyond is None:
-        return segment
-    weights = context.rows.weight[inside]
-    said, observed = (
-        float(np.average(each[inside], weights=weights)) for each in (context.said, truth)
+def misses_of(surrogate: Surrogate, rules: Rules, context: Context) -> Fault:
+    return missed_by(
+        surrogate.on(rules).says(rules.route(context.usable, len(context.rows))), context
     )
-    return replace(segment, model_says=said, instead_of=observed, beyond=beyond)
 
 
-def _is_biased(segment: Segment) -> bool:
-    """Where residuals are merely wide, both signs are common. Such a segment is kept once."""
-    return not segment.beyond or (segment.instead_of - segment.model_says) * segment.beyond > 0
+def missed_by(ruled: Array, context: Context) -> Fault:
+    wrong = ~context.target.agrees(context.said, ruled)
+    return Fault(wrong, wrong, context.said, ruled)
+
+
+def model_errors(context: Context) -> Searched:
+    fitted, scored = _labelled(context)
+    faults = context.target.errors(context.said, true_labels(context), fitted)
+    return find_segments(context, faults, fitted, scored)
+
+
+def changes(surrogate: Surrogate, context: Context) -> Searched:
+    """For a comparison. A column that neither model reacts to would only stand in for another."""
+    rows, faults, columns = context.rows, context.target.changes(context.said), None
+    changed = sum(float(np.mean(fault.wrong)) for fault in faults)
+    if (shuffled := surrogate.permutation) and changed * shuffled.rows >= _ENOUGH_CHANGES:
+        columns = set(np.flatnonzero(shuffled.change).tolist())
+    return find_segments(context, faults, rows.fitted, rows.scored, columns=columns, every_row=True)
+
+
+def _placed(context: Context, searched: Searched) -> float:
+    faults, weight = context.target.changes(context.said), context.rows.weight
+    changed = weight * np.any([fault.wrong for fault in faults], axis=0)
+    inside = np.any([changed < 0, *(each.inside for each in searched.found)], axis=0)
+    return min(float(changed @ inside / (changed.sum() or 1)), 1)
+
+
+def _labelled(context: Context) -> tuple[Ints, Ints]:
+    """Among the fitted rows, and among the scored ones."""
+    known, rows = context.target.labelled(true_labels(context)), context.rows
+    return rows.fitted[known[rows.fitted]], rows.scored[known[rows.scored]]
+
+
+def _hint(surrogate: Surrogate, rules: Rules, context: Context, wrong: Mask) -> Mask | None:
+    """Rules that know their fitted rows by heart hide where those are hard. Fewer rules show it."""
+    fitted, scored = context.rows.fitted, context.rows.scored
+    enough = _BY_HEART * wrong[scored].mean()
+    if wrong[fitted].mean() >= enough:
+        return None
+    size, hint = len(rules), None
+    while size > 1 and (hint is None or hint[fitted].mean() < enough):
+        size = size * 2 // 3
+        hint = misses_of(surrogate, surrogate.cuts.at_most(size), context).wrong
+    return hint
 
 
 def tally_of(surrogate: Surrogate, rules: Rules, context: Context, *, own: bool) -> Tally:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glasstree.analysis.counterfactuals import largest_moves, search_changes
-from glasstree.arrays import Floats, Ints, Label
+from glasstree.arrays import Floats, Ints, Label, Mask
 from glasstree.blackbox.asking import Asker
 from glasstree.blackbox.columns import model_columns
 from glasstree.blackbox.model import BlackBox
@@ -20,12 +20,12 @@ from glasstree.pipeline.request import chosen_columns
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.wording import no_rule_text, printable
-from glasstree.table.columns import label_text
+from glasstree.table.columns import Column
 from glasstree.table.frames import Table, as_pandas, as_table
 from glasstree.target import Target
 from glasstree.target.answers import Answers
 
-_POOL_ROWS, _POOL_BYTES = 3_000, 32_000_000
+_POOL_ROWS, _POOL_BYTES, _LONGEST_VALUE = 3_000, 32_000_000, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,10 @@ class Why:
     cutoff: float | None = None
     passed_text: str = ""
     model_text: str = ""
+    answer_text: str = ""
 
     def __repr__(self) -> str:
-        says = "" if self.prediction is None else label_text(self.prediction)
-        ruled = f"Rule {self.node} says {says}: {self.rule}"
+        ruled = f"Rule {self.node} says {self.answer_text}: {self.rule}"
         lines = [f"This row gets {self.rule}." if self.node == NO_RULE else ruled]
         lines += filter(None, [self.passed_text, self.model_text])
         return "\n".join(map(printable, [*lines, *self.changes, *self.notices]))
@@ -107,12 +107,14 @@ def explain_row(
     if most == 0:
         return why
 
-    features, columns = context.features, pool.columns()
-    free = np.zeros(len(columns), bool)
-    for at, feature in enumerate(features):
-        free[at] = feature.usable or feature.kind != "category"
-        columns[at] = feature.read(columns[at]) if feature.usable else columns[at]
-    free &= ~np.isin(pool.names, chosen_columns(context.rows.table.names, fixed))
+    raw, changeable = (
+        pool.columns(),
+        ~np.isin(pool.names, chosen_columns(context.rows.table.names, fixed)),
+    )
+    columns, free = [*raw], np.zeros(len(raw), bool)
+    for at, feature in enumerate(context.features):
+        free[at] = changeable[at] and (feature.usable or feature.kind != "category")
+        columns[at] = feature.read(raw[at]) if feature.usable else raw[at]
 
     def answers(sources: Ints) -> Answers:
         return asker.ask_mixed(pool, sources.__getitem__, len(sources), "changed")
@@ -122,14 +124,20 @@ def explain_row(
         return np.asarray(np.abs(now - float(said)) * target.differs(now, said))
 
     emphasis = _emphasis(surrogate, len(columns))
-    if target.tolerance is None:
+
+    def search(columns: list[Column], free: Mask) -> Ints:
+        if target.tolerance is not None:
+            return largest_moves(columns, free, emphasis, moves, most or 3)
         unlike = np.append(False, context.said[donors] != said)
-        found = search_changes(columns, free, unlike, emphasis, lambda s: moves(s) > 0, most or 3)
-    else:
-        found = largest_moves(columns, free, emphasis, moves, most or 3)
+        return search_changes(columns, free, unlike, emphasis, lambda s: moves(s) > 0, most or 3)
+
+    # Free text and other rare values come second: they are another row's, and hard to read.
+    if not len(found := search(columns, free)) and any(c.kind == "category" for c in raw):
+        found = search(raw, changeable & np.isin(pool.names, names))
     if not len(found):
+        kept = ", with the fixed columns as they are" * (not changeable.all())
         return replace(
-            why, notices=[f"No change that was tried {target.changing} the model's answer."]
+            why, notices=[f"No change that was tried {target.changing} the model's answer{kept}."]
         )
     changed, before, after = (
         as_pandas(pool.mix(found)),
@@ -165,7 +173,9 @@ def _with_the_model(
     agrees = value == why.prediction
     value = answer.classes[answer.codes[0]] if target.others else value
     why = replace(why, model_prediction=value, agrees=agrees)
-    text = "The model agrees." if agrees else f"The model says {value}."
+    text = (
+        "The model agrees." if agrees else f"The model says {target.change_text(said, answer, 0)}."
+    )
     if scores is None or answer.scores is None:
         return replace(why, model_text=text)
     chance = float(scores[0])
@@ -181,9 +191,10 @@ def _with_the_model(
 
 
 def _spelt(cell: Any) -> str:
-    return (
-        "missing" if cell is None or cell is pd.NA or cell != cell else str(cell).removesuffix(".0")
-    )
+    if cell is None or cell is pd.NA or cell != cell:
+        return "missing"
+    text = str(cell).removesuffix(".0")
+    return text if len(text) <= _LONGEST_VALUE else f"“{text[:_LONGEST_VALUE]}…”"
 
 
 def _path_of(surrogate: Surrogate, rules: Rules, row: Table) -> Why:
@@ -194,7 +205,8 @@ def _path_of(surrogate: Surrogate, rules: Rules, row: Table) -> Why:
         return Why(NO_RULE, no_rule_text(rules.features[lacking]), path, None, None, no_rows)
     says = surrogate.target.value(rules.says[node])
     passed = "No earlier rule holds." * (rules.ordered and node > 1)
-    return Why(node, rules.text(node), path, says, None, no_rows, passed_text=passed)
+    why = Why(node, rules.text(node), path, says, None, no_rows, passed_text=passed)
+    return replace(why, answer_text=surrogate.target.text(rules.says[node]))
 
 
 def _donors(context: Context) -> Ints:

@@ -1,7 +1,7 @@
 """The files that `-o` writes, chosen by their extension."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.explanation import Explanation
 from glasstree.export.files import require_writable, write_files
 from glasstree.export.formats import FORMATS
+from glasstree.export.groups import Groups
 from glasstree.export.sql.dialects import dialect_named
 from glasstree.settings import Settings
 
@@ -42,8 +43,17 @@ def _kind(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
 
 
-def as_json(result: Any, fields: Sequence[str], rules: pd.DataFrame) -> str:
-    records = rules.astype(object).where(rules.notna(), None).to_dict("records")
+def as_json(result: Any, fields: Sequence[str], tables: Mapping[str, Any]) -> str:
+    """Some of a result's attributes, and then frames as lists of records."""
     figures = {name: getattr(result, name) for name in fields}
     figures |= {name: None for name, value in figures.items() if np.any(pd.isna(value))}
-    return json.dumps(figures | {"rules": records}, indent=2, allow_nan=False)
+    return json.dumps(figures | dict(tables), indent=2, allow_nan=False, default=_records)
+
+
+def groups_json(groups: Groups) -> dict[str, Any]:
+    names = ("label", "gap", "highest", "lowest", "uses_column", "model_change")
+    return {name: getattr(groups, name) for name in (*names, "groups", "rules", "proxies")}
+
+
+def _records(table: pd.DataFrame) -> Any:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -30,6 +30,7 @@ class Task:
     sample_weight: str | None = None
     drop: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    by: Sequence[str] = ()
 
 
 def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
@@ -60,6 +61,7 @@ def run_task(task: Task, progress: Progress) -> tuple[Explanation, list[str]]:
         groups=task.groups,
         sample_weight=task.sample_weight,
         drop=task.drop,
+        by=[column_named(name, names) for name in task.by],
         model_name=model_name,
         data_name=task.data_name,
         progress=progress,

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -36,7 +36,13 @@ def deliver(ex: "glasstree.Explanation", out: Output) -> None:
     fields = ["fidelity", "fidelity_on", "fidelity_interval", "baseline", "n_rules"]
     fields += [] if ex.r2 is None else ["r2", "r2_interval", "tolerance"]
     fields += [] if ex.recall is None else ["precision", "recall"]
-    typer.echo(outputs.as_json(ex, fields, ex.rules(private=True)) if out.as_json else str(ex))
+    by = [ex.by(name, private=True) for name in ex.breakdowns]
+    if out.as_json:
+        tables: dict[str, Any] = {"rules": ex.rules(private=True)}
+        tables |= {"by": {each.name: outputs.groups_json(each) for each in by}} if by else {}
+        typer.echo(outputs.as_json(ex, fields, tables))
+    else:
+        typer.echo("\n\n".join(map(str, [ex, *by])))
     for line in [*(ex.notices if out.as_json else []), *(f"Wrote {path}" for path in paths)]:
         say(line)
 

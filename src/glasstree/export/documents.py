@@ -8,6 +8,7 @@ from glasstree.export.text import (
     fidelity_title,
     figure_cells,
     figure_notes,
+    group_notes,
     match_cells,
     reading_note,
     remarks,
@@ -47,7 +48,12 @@ def to_markdown(surrogate: Surrogate, rules: Rules) -> str:
         cells = [rule["node"], *words, f"{rule['rows']:,}", " ".join(figures).strip(), verdict]
         cells += [column[at] for column in scores.values()]
         lines.append(f"| {' | '.join(map(str, cells))} |")
-    notes = [*remarks(surrogate), *figure_notes(surrogate), verdict_note(surrogate, len(rules))]
+    notes = [
+        *group_notes(surrogate),
+        *remarks(surrogate),
+        *figure_notes(surrogate),
+        verdict_note(surrogate, len(rules)),
+    ]
     notes = [*map(_escaped, [*notes, UNSEEN_GAPS])]
     opening = map(_escaped, [headline(surrogate, rules), *reading_note(surrogate, rules)])
     return "\n\n".join([*opening, "\n".join(lines), *notes]) + "\n"

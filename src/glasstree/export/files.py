@@ -44,3 +44,10 @@ def write_files(contents: Mapping[FilePath, str | bytes]) -> None:
         for path, draft, target in moves:
             with naming(f"write {path}"):
                 draft.replace(target)
+
+
+def written(content: str, path: FilePath | None) -> str:
+    """Gives the content back, after writing it to any path."""
+    if path is not None:
+        write_files({path: content})
+    return content

@@ -27,7 +27,7 @@ _PAGE = """<!doctype html>
 @media print{{:root{{color-scheme:light}}#glasstree{{height:auto}}}}</style>
 </head>
 <body>
-<div id="glasstree"><noscript>This page needs JavaScript to draw its tree.</noscript></div>
+<div id="glasstree"><noscript>This page needs JavaScript to be drawn.</noscript></div>
 <script type="application/json" id="data">{data}</script>
 <script type="module">{script}</script>
 </body>
@@ -44,6 +44,12 @@ def to_page(summary: Json) -> str:
     about = summary["about"]
     title = " · ".join(filter(None, [about["model"], about["data"], "glasstree"]))
     return _page("page.js", summary, title, connects="'none'")
+
+
+def evaluation_page(summary: Json) -> str:
+    return _page(
+        "evaluation.js", summary, f"{summary['about']['model']} on new rows · glasstree", "'none'"
+    )
 
 
 def workbench_page(choices: Json) -> str:

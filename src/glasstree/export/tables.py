@@ -1,13 +1,12 @@
-"""The rules, the features and the segments of an explanation, as data frames."""
+"""The rules, the features and the classes of an explanation, as data frames."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glasstree.rules.conditions import takes_gaps
-from glasstree.rules.findings import Segment
+from glasstree.rules.feature_flags import feature_flags
 from glasstree.rules.interval import ratio, wilson
 from glasstree.rules.per_class import catch_by_rule, class_fidelity
 from glasstree.rules.rules import NO_RULE, Rules
@@ -66,24 +65,25 @@ def truth_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
 
 def features_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
     gain, splits = rules.by_feature(surrogate.gains(rules)), rules.by_feature().astype(int)
-    table = pd.DataFrame(
-        {
-            "feature": [feature.name for feature in rules.features],
-            "importance": 100 * gain / (gain.sum() or 1),
-            "presence": splits / (splits.sum() or 1),
-            "splits": splits,
-            "kind": [feature.kind for feature in rules.features],
-        }
-    )
-    table[["model_change", "model_change_high", "flag"]] = np.nan, np.nan, ""
-    if shuffled := surrogate.permutation:
-        table["model_change"] = shuffled.change
-        table["model_change_high"] = wilson(shuffled.change, np.array(float(shuffled.rows)))[1]
-        stand_in = (splits > 0) & (table["importance"] / 100 > shuffled.stand_in_above)
-        missed = (splits == 0) & (shuffled.change > 0)
-        table["flag"] = np.select([stand_in, missed], ["stand-in", "model only"], "")
-    order = ["importance", "splits", "model_change"]
-    return table.sort_values(order, ascending=False, ignore_index=True)
+    importance, shuffled = gain / (gain.sum() or 1), surrogate.permutation
+    columns: dict[str, Any] = {
+        "feature": [feature.name for feature in rules.features],
+        "model_change": shuffled.change if shuffled else np.nan,
+        "model_change_high": wilson(shuffled.change, np.array(float(shuffled.rows)))[1]
+        if shuffled
+        else np.nan,
+    }
+    if shuffled and shuffled.moved:
+        columns["model_move"] = shuffled.moved
+    columns |= {
+        "importance": 100 * importance,
+        "presence": splits / (splits.sum() or 1),
+        "splits": splits,
+        "kind": [feature.kind for feature in rules.features],
+        "flag": feature_flags(surrogate, rules, importance).tolist(),
+    }
+    order = np.lexsort((-splits, -importance, -(shuffled.reaction if shuffled else importance)))
+    return pd.DataFrame(columns).iloc[order].reset_index(drop=True)
 
 
 def classes_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
@@ -99,34 +99,6 @@ def classes_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
             "rules": np.bincount(says, minlength=len(target)),
         }
     )
-
-
-def segments_table(
-    surrogate: Surrogate, segments: Sequence[Segment], *, blind: bool
-) -> pd.DataFrame:
-    """Blind spots and model errors get their own column names, so neither passes for the other."""
-    rate, other = ("disagreement", "rules_say") if blind else ("error_rate", "truth")
-    target, heldout = surrogate.target, surrogate.fidelity_on == "heldout"
-    spreads = np.array([segment.interval or (np.nan, np.nan) for segment in segments]).reshape(
-        -1, 2
-    )
-    columns: dict[str, Any] = {
-        "description": pd.array([segment.description for segment in segments], "string"),
-        "rows": np.array([segment.rows for segment in segments], int),
-        "heldout_rows": np.array([segment.scored * heldout for segment in segments], int),
-        rate: [segment.rate for segment in segments],
-        f"{rate}_low": spreads[:, 0],
-        f"{rate}_high": spreads[:, 1],
-        "share": [segment.share for segment in segments],
-        "model_says": [target.value(segment.model_says) for segment in segments],
-        other: [target.value(segment.instead_of) for segment in segments],
-    }
-    if target.tolerance is not None and not blind:
-        columns["residual"] = [segment.instead_of - segment.model_says for segment in segments]
-        columns["error_beyond"] = [segment.beyond for segment in segments]
-    if blind:
-        columns["cured_at_rules"] = pd.array([segment.cured_at for segment in segments], "Int64")
-    return pd.DataFrame(columns)
 
 
 def _features_taking_gaps(rules: Rules, node: int) -> list[str]:

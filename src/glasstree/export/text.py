@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
+from glasstree.export.group_wording import gap_text
+from glasstree.export.segments import missable_text
 from glasstree.export.tables import rules_table
+from glasstree.rules.findings import Findings
 from glasstree.rules.headline import cautions, claim, within
 from glasstree.rules.per_class import catch_by_rule
 from glasstree.rules.rules import Rules
@@ -131,7 +134,34 @@ def verdict_note(surrogate: Surrogate, n_rules: int) -> str:
     )
 
 
-def to_text(surrogate: Surrogate, rules: Rules) -> str:
+def group_notes(surrogate: Surrogate) -> list[str]:
+    return [gap_text(surrogate, breakdown) for breakdown in surrogate.breakdowns]
+
+
+def _change_lines(surrogate: Surrogate, findings: Findings | None) -> list[str]:
+    """A comparison leads with where its changes are."""
+    if not findings or findings.changes is None or not findings.missable["changes"].usual:
+        return []
+    if not findings.changes:
+        return [f"No segment stands out. {missable_text('changes', findings.missable['changes'])}"]
+    target, lines = surrogate.target, []
+    for each in findings.changes:
+        way = (
+            f"mostly {target.text(each.model_says)}"
+            if each.beyond is None
+            else f"by {target.figure(each.instead_of)} on average"
+        )
+        side = " that way" * (each.beyond is not None)
+        lines.append(
+            f"Where {each.description}, the models differ on {percent(each.rate, 0)} of "
+            f"{each.rows:,} rows, against {percent(each.elsewhere or 0, 0)} elsewhere; {way}. "
+            f"That is {percent(each.share, 0)} of the changes{side}."
+        )
+    together = f"Together these hold {percent(findings.placed, 0)} of the changes."
+    return lines + [together] * (len(lines) > 1)
+
+
+def to_text(surrogate: Surrogate, rules: Rules, findings: Findings | None = None) -> str:
     width = min(max(shutil.get_terminal_size((110, 24)).columns, 72), 160)
     judged = len(rules) > 1 or surrogate.lone_rule_is_weak
     notes = [
@@ -142,12 +172,14 @@ def to_text(surrogate: Surrogate, rules: Rules) -> str:
     ]
     opening = [claim(surrogate, rules), *cautions(surrogate, rules), _context(surrogate, rules)]
     blocks = [
+        [line for text in _change_lines(surrogate, findings) for line in _wrap(text, width)],
         [
             line
             for text in [*opening, *reading_note(surrogate, rules)]
             for line in _wrap(text, width)
         ],
         _rule_lines(surrogate, rules, width),
+        [line for note in group_notes(surrogate) for line in _wrap(note, width)],
         [line for note in notes for line in _wrap(note, width)],
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)

@@ -42,6 +42,16 @@ def choose_edges(values: Array, kind: Kind, most: int) -> Edges:
     return edges
 
 
+def short_quantiles(values: Floats, kind: Kind, parts: int) -> Floats:
+    """Short numbers that cut finite values into about so many even parts, or fewer."""
+    ordered, places = np.sort(values), np.arange(1, parts)[:, None] + [-0.15, 0.15]
+    below, above = ordered[(places / parts * len(values)).astype(int)].T
+    # Where one value fills the stretch, the cut comes after it.
+    above = np.maximum(above, ordered[np.searchsorted(ordered, below, "right") % len(values)])
+    apart = below < above
+    return np.unique(shortest_between(below[apart], above[apart], kind).values)
+
+
 def shortest_between(below: Array, above: Array, kind: Kind) -> Edges:
     """For each pair, the shortest `t` with `below ≤ t < above`; of those, the most central."""
     with np.errstate(all="ignore"):

@@ -9,22 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Array, Floats, Ints, Mask
+from glasstree.arrays import Array, Floats, Ints
 from glasstree.errors import GlasstreeError
 from glasstree.pipeline.exact_sums import ExactSums
+from glasstree.pipeline.groups.counting import GroupCounter, group_codes
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.rows import Rows, Units
 from glasstree.pipeline.score_sums import ScoreSums
 from glasstree.pipeline.weights import Scale
-from glasstree.rules.interval import (
-    Z_95,
-    Dependence,
-    Figure,
-    effective_rows,
-    fold_cost,
-    ratio,
-    wilson,
-)
+from glasstree.rules.interval import Z_95, Dependence, fold_cost, ratio
 from glasstree.rules.rules import Rules, features_used
 from glasstree.rules.shape import Nodes
 from glasstree.rules.tally import Tally
@@ -46,6 +39,7 @@ class Counted:
     tallies: list[Tally]
     units: list[pd.DataFrame]
     heldout_hash_total: int
+    by_group: Floats
 
     def __len__(self) -> int:
         return max(map(len, self.units), default=1)
@@ -59,6 +53,7 @@ class _Batch(NamedTuple):
     truth: Array | None
     scored: Ints
     fold: Ints
+    groups: list[Ints]
 
 
 @dataclass(frozen=True)
@@ -71,6 +66,7 @@ class Counter:
     holdout: Holdout
     scale: Scale
     sums: ScoreSums
+    groups: GroupCounter | None = None
 
     def count(self, source: Source, stops: list[Ints] | None = None) -> Counted:
         """A source of one batch may come with the nodes at which its rows stop."""
@@ -98,7 +94,8 @@ class Counter:
         scored = np.flatnonzero(units.heldout) if holdout.cutoff else np.arange(len(rows))
         fold = np.searchsorted(holdout.folds, units.draw[scored], "right") - 1
         truth = self.target.truth(rows.labels) if rows.labels else None
-        batch = _Batch(rows, said, truth, scored, fold)
+        codes = group_codes(self.groups.groupings, rows) if self.groups else []
+        batch = _Batch(rows, said, truth, scored, fold, codes)
         tallies = workers.for_rows(len(rows)).map(
             lambda each: self._tally(batch, *each), zip(self.wholes, stops, strict=True)
         )
@@ -107,7 +104,12 @@ class Counter:
             own = rows.weight[scored]
             cells = {"unit": units.key[scored], "weight": own, "squares": own**2}
             together = [pd.DataFrame(cells | {"node": each[scored]}) for each in stops]
-        return Counted(tallies, together, int(rows.hashes[scored].sum()))
+        by_group = (
+            self.groups.by_group(codes, rows.weight, said, truth, scored)
+            if self.groups
+            else np.zeros(0)
+        )
+        return Counted(tallies, together, int(rows.hashes[scored].sum()), by_group)
 
     def _tally(self, batch: _Batch, rules: Rules, stops: Ints) -> Tally:
         """Until they are `summed`, sums of real numbers stay in their exact parts.
@@ -115,7 +117,7 @@ class Counter:
         The finer part of the squared weights comes last in `tested` and `hits`.
         """
         shape, target, holdout = rules.shape, self.target, self.holdout
-        rows, said, truth, scored, fold = batch
+        rows, said, truth, scored, fold, codes = batch
         weights = None if rows.weights is None and rows.stands_for is None else rows.weight
         classes = target.classes_of(said)
 
@@ -150,12 +152,15 @@ class Counter:
             hits=hits,
             moments=self.sums.moments(rows, stops, len(shape), scored, fold, len(holdout.folds)),
         )
+        if self.groups:
+            by_node = self.groups.by_node(rules, stops, codes, rows.weight, said, scored)
+            tally = replace(tally, groups=by_node)
         if truth is not None:
             labelled = target.labelled(truth) & (rows.weight > 0)
             own = labelled * rows.weight
-            by_node = [np.bincount(stops, each, len(shape)) for each in (labelled, own, own**2)]
+            labels = [np.bincount(stops, each, len(shape)) for each in (labelled, own, own**2)]
             sums = self.sums.truth(truth, said, own, stops, len(shape))
-            tally = replace(tally, truth=shape.sum_up(np.column_stack(by_node)), truth_sums=sums)
+            tally = replace(tally, truth=shape.sum_up(np.column_stack(labels)), truth_sums=sums)
         return tally
 
     def summed(self, counted: Counted) -> list[Tally]:
@@ -174,6 +179,8 @@ class Counter:
         tested[:, 1] += tally.tested[:, -1]
         hits[:, 1] += tally.hits[:, -1]
         sums = whole(tally.truth_sums)
+        if self.groups and tally.groups is not None:
+            tally = replace(tally, groups=self.groups.unscaled(tally.groups))
         return replace(tally, tested=tested, hits=hits, truth_sums=sums, moments=moments)
 
     def _finished(self, rules: Rules, tally: Tally, units: pd.DataFrame | None) -> Tally:
@@ -197,20 +204,6 @@ class Counter:
         return tally
 
 
-def share_among(rows: Rows, some: Ints, hit: Mask, holdout: Holdout) -> Figure:
-    """The share of some rows that are hits, as sure as a tally of those rows would be."""
-    weight, key, n_folds = rows.weight[some], rows.units.key[some], len(holdout.folds)
-    unit = np.arange(len(some)) if holdout.single_rows else pd.factorize(key)[0]
-    tested, hits = (
-        np.array([w.sum(), w @ w, *(np.bincount(unit % n_folds, w, n_folds) if n_folds else ())])
-        for w in (weight, weight * hit[some])
-    )
-    pairs, share = (np.bincount(unit, weight) ** 2).sum(), ratio(hits[0], tested[0])
-    dependence = _dependence(tested, hits, pairs / tested[1], holdout) if n_folds else Dependence()
-    independent = effective_rows(tested, hits, pairs, dependence)
-    return Figure(share, *wilson(share, independent), independent)
-
-
 def _merged(parts: Sequence[Counted]) -> Counted:
     if len(parts) == 1:
         return parts[0]
@@ -220,7 +213,8 @@ def _merged(parts: Sequence[Counted]) -> Counted:
         own = own[own["unit"] <= np.sort(own["unit"].unique())[:_UNITS].max(initial=0)]
         units.append(own.groupby(["unit", "node"], as_index=False).sum())
     tallies = [Tally.merged(each) for each in zip(*(part.tallies for part in parts), strict=True)]
-    return Counted(tallies, units, sum(part.heldout_hash_total for part in parts))
+    by_group = np.sum([part.by_group for part in parts], axis=0)
+    return Counted(tallies, units, sum(part.heldout_hash_total for part in parts), by_group)
 
 
 def _dependence(tested: Floats, hits: Floats, together: float, holdout: Holdout) -> Dependence:

@@ -7,14 +7,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from glasstree.arrays import Array, Ints
 from glasstree.blackbox.asking import Asker
 from glasstree.errors import GlasstreeError
 from glasstree.fit.training_set import TrainingSet
 from glasstree.pipeline.count import Counter
+from glasstree.pipeline.groups.coding import Grouping
+from glasstree.pipeline.groups.counting import GroupCounter, group_codes
 from glasstree.pipeline.holdout import Holdout, find_holdout, most_varied, require_units
-from glasstree.pipeline.owners import fine_columns
+from glasstree.pipeline.owners import fine_columns, strict_owners
 from glasstree.pipeline.request import Columns, Request
 from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import Survey, survey
@@ -53,6 +56,7 @@ class Context:
     table: Table | None
     target: Target
     features: tuple[Feature, ...] = ()
+    groupings: tuple[Grouping, ...] = ()
 
     @cached_property
     def said(self) -> Array:
@@ -72,6 +76,18 @@ class Context:
     @cached_property
     def fine(self) -> list[Column]:
         return fine_columns(self.rows.table.columns(), self.glimpse)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Strictly judged, counting from 0, and known only for the rows of the glimpse."""
+        owners = np.zeros(len(self.rows), np.int32)
+        strict = strict_owners(self.rows.units.owner, self.fine, self.glimpse)
+        owners[self.glimpse] = pd.factorize(strict)[0]
+        return owners
+
+    @cached_property
+    def group_codes(self) -> list[Ints]:
+        return group_codes(self.groupings, self.rows)
 
     def unchanged(self) -> bool:
         """An array is not copied, so its owner may have written to it since. A sample is ours."""
@@ -112,14 +128,9 @@ class Context:
         return {}
 
     def counter(self, wholes: Sequence[Rules], names: Sequence[str] = ()) -> Counter:
-        return Counter(
-            wholes,
-            names,
-            self.target,
-            self.holdout,
-            self.survey.scale,
-            ScoreSums.of(self.rows, self.target, self.survey.n_rows),
-        )
+        sums = ScoreSums.of(self.rows, self.target, self.survey.n_rows)
+        groups = GroupCounter(self.groupings, sums) if self.groupings else None
+        return Counter(wholes, names, self.target, self.holdout, self.survey.scale, sums, groups)
 
     def asker(self, progress: Progress = silent) -> Asker | None:
         box = self.request.box

@@ -24,5 +24,6 @@ def measure_permutation(context: Context, asker: Asker, rows_each: int) -> Permu
     now = context.target.encode(
         asker.ask_mixed(rows.table, shuffled, width * rows_each, "shuffled")
     )
-    changed = context.target.differs(now.reshape(width, rows_each), context.said[base])
-    return Permutation(rows_each, tuple(changed.sum(axis=1).tolist()))
+    now, said = now.reshape(width, rows_each), context.said[base]
+    changed = context.target.differs(now, said).sum(axis=1)
+    return Permutation(rows_each, tuple(changed.tolist()), context.target.mean_moves(now, said))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.columns import model_columns
@@ -19,6 +20,8 @@ from glasstree.table.sources import Reading, Source
 
 # What a user can give for each row, beside the model's stored answers.
 ROLES = ("y", "groups", "sample_weight")
+# This and a name are the role of values that figures are broken down by.
+BY = "by "
 
 
 class Columns(NamedTuple):
@@ -106,9 +109,8 @@ class Request:
                 )
             if name not in names:
                 raise unknown_column(name, names)
-        staying = (
-            {"groups", "sample_weight"} if roles.get("sample_weight") in wanted else {"groups"}
-        )
+        staying = {"groups", *(role for role in roles if role.startswith(BY))}
+        staying |= {"sample_weight"} if roles.get("sample_weight") in wanted else set()
         left_out = {*self.drop, *(name for role, name in roles.items() if role not in staying)}
         kept = [name for name in names if name not in left_out]
         if not kept:
@@ -125,6 +127,16 @@ class Request:
         ]
         reading = Reading(list(dict.fromkeys([*own, *taken])), own, by_row)
         return Columns(kept, reading, taken, taken if self.features is None else usable)
+
+
+def by_roles(by: Any) -> dict[str, Any]:
+    """From columns' names, from values for each row, or from a mapping of names to values."""
+    if isinstance(by, pd.DataFrame):
+        by = dict(by.items())
+    elif hasattr(by, "__array__") and np.ndim(by) and not isinstance(by, pd.Index):
+        by = {getattr(by, "name", None) or "group": by}
+    named = by if isinstance(by, Mapping) else {name: str(name) for name in as_list(by)}
+    return {f"{BY}{name}": values for name, values in named.items()}
 
 
 def as_list(given: Any) -> list[Any]:

@@ -1,14 +1,16 @@
 """Real rows with the model's answers: a batch, a sample, or a whole table in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from glasstree.arrays import Array, Floats, Hashes, Ints, Mask
 from glasstree.blackbox.asking import Asker
+from glasstree.pipeline.request import BY
 from glasstree.pipeline.weights import read_weights
 from glasstree.settings import Settings
 from glasstree.table.columns import Column, joined_labels, read_column, read_labels
@@ -51,6 +53,8 @@ class Rows:
     groups: Hashes | None = None
     weights: Floats | None = None
     stands_for: Floats | None = None
+    # The values that figures are broken down by.
+    by: Table | None = None
     units: Units = None  # type: ignore[assignment]  # Set by the holdout.
 
     def __len__(self) -> int:
@@ -86,8 +90,13 @@ class Rows:
 
     @cached_property
     def n_owners(self) -> int:
-        """Among the fitted rows."""
-        return 1 + int(np.count_nonzero(np.diff(np.sort(self.units.owner[self.fitted]))))
+        """Among the rows that name values."""
+        return 1 + int(np.count_nonzero(np.diff(np.sort(self.units.owner[self.naming]))))
+
+    @property
+    def naming(self) -> Ints:
+        """The fitted rows. Where nothing is fitted, as in `evaluate`, all of them."""
+        return self.fitted if len(self.fitted) else self.ordered
 
     def few_of(self, rows: Ints, most: int) -> Ints:
         """A fair few that do not depend on the rows' order, and never fall in step with it."""
@@ -116,6 +125,7 @@ class Rows:
             some(self.groups),
             some(self.weights),
             some(self.stands_for),
+            self.by and as_table(self.by.rows(rows)),
         )
 
     def memo(self) -> "Rows":
@@ -138,7 +148,16 @@ def read_rows(
     answers = replace(answers, codes=answers.codes.astype(np.uint16))
     labels = _true_labels(given["y"], answers) if "y" in given else None
     positions = range(batch.start, batch.start + table.n_rows)
-    return Rows(table, positions, batch.hashes, answers, labels, groups, weights)
+    return Rows(
+        table, positions, batch.hashes, answers, labels, groups, weights, by=by_table(given)
+    )
+
+
+def by_table(by_row: Mapping[str, Any]) -> Table | None:
+    own = {
+        role.removeprefix(BY): cells.array for role, cells in by_row.items() if role.startswith(BY)
+    }
+    return as_table(pd.DataFrame(own)) if own else None
 
 
 def _true_labels(cells: Any, answers: Answers) -> Column:
@@ -160,4 +179,5 @@ def concatenated(parts: Sequence[Rows]) -> Rows:
         parts[0].labels and joined_labels([part.labels for part in parts if part.labels]),
         chained("groups"),
         chained("weights"),
+        by=parts[0].by and stacked([part.by for part in parts if part.by]),
     )

@@ -4,9 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from glasstree.pipeline.count import Counted
-from glasstree.pipeline.describe import describe, histograms
+from glasstree.pipeline.describe import describe, histograms, require_something_to_say
 from glasstree.pipeline.gather import Context, fingerprint, gathering
+from glasstree.pipeline.groups.breakdown import break_down, examined, with_small_groups_withheld
+from glasstree.pipeline.groups.choosing import with_groupings
 from glasstree.pipeline.opening import opening_cut
+from glasstree.pipeline.profiling import profile
 from glasstree.pipeline.query import Queried, query
 from glasstree.pipeline.ranges import score_ranges
 from glasstree.pipeline.request import Request
@@ -24,7 +27,7 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     with gathering(request, workers, request.settings.holdout) as (source, context):
         context, notices = describe(context, workers)
         queried = query(context, workers)
-        context = _with_every_class(context, queried)
+        context = with_groupings(_with_every_class(context, queried))
         rows, settings, target = context.rows, context.request.settings, context.target
 
         request.progress(f"Growing the {settings.shape}", 0, 0)
@@ -41,6 +44,7 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     ]
     cuts, tallies = with_enough_rows(cuts, tallies, settings.min_rows)
     rules = opening_cut(cuts, tallies, target, merits, len(rows.fitted))
+    require_something_to_say(context, rules, queried.permutation)
     labels, place = rows.labels, cuts.place(rules)
     notices += [*queried.notices, *_remarks(context), *target.notices(tallies[0].totals[0])]
     if cause := labels and target.mismatch(labels, context.said):
@@ -57,6 +61,9 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     surrogate = Surrogate(
         cuts, target, (*tallies,), shapes, origin, (*notices,), queried.permutation, place
     )
+    surrogate = replace(surrogate, profile=profile(context, surrogate))
+    if context.groupings:
+        surrogate = _with_breakdowns(context, surrogate, rules, counted)
     return surrogate, rules, context.revised(request=replace(context.request, progress=silent))
 
 
@@ -67,6 +74,23 @@ def _with_every_class(context: Context, queried: Queried) -> Context:
     if isinstance(target, Classes) and target.focus is not None:
         return context.revised(target=target.focused(target.focus))
     return context.revised(target=target.named(context.request.class_names))
+
+
+def _with_breakdowns(
+    context: Context, surrogate: Surrogate, rules: Rules, counted: Counted
+) -> Surrogate:
+    """A stated number of queries is spent by now, and an endpoint gets none by default."""
+    box, origin = context.request.box, surrogate.origin
+    asking = surrogate.settings.queries is None and not (box and box.remote)
+    labelled = bool(surrogate.truth_figures)
+    found = [
+        each._replace(breakdown=examined(context, surrogate, each, asking=asking))
+        for each in break_down(context, surrogate, rules, counted.by_group, labelled=labelled)
+    ]
+    breakdowns = with_small_groups_withheld(context, surrogate, found)
+    asked = sum(b.direct.rows * len(b.groups) for b in breakdowns if asking and b.direct)
+    origin = replace(origin, synthetic_rows=origin.synthetic_rows + asked)
+    return replace(surrogate, breakdowns=breakdowns, origin=origin)
 
 
 def _remarks(context: Context) -> list[str]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
+import pandas as pd
 
 from glasstree.arrays import Floats, Ints
-from glasstree.rules.privacy import FEWEST_ROWS, owners_needed
 from glasstree.table.columns import Column, Kind
 
 _BARS = 24
@@ -39,15 +39,14 @@ def histogram(column: Column, rows: Ints, owners: Ints, least: int) -> Histogram
     if len(values) < least or np.count_nonzero(np.bincount(owners)) < needed:
         return BLANK
     ordered, tail = np.sort(values), len(values) // 100
-    safe = _lowest_shared(values, owners, needed), -_lowest_shared(-values, owners, needed)
+    safe = shared_range(values, owners, needed)
     inner = ordered[[tail, -1 - tail]].clip(min(safe), max(safe))
     start, stop = inner if inner[0] < inner[1] else sorted(safe)
 
-    def is_rare(value: float) -> bool:
-        return 0 < len(np.unique(owners[values == value])) < needed
-
     low, high, step = _grid(values, start, stop, column.kind)
-    if is_rare(low) or is_rare(high) or (start == stop and is_rare(start)):
+    if any(
+        is_rare(end, values, owners, needed) for end in [low, high, *[start] * int(start == stop)]
+    ):
         low, high = _rounded_outwards(low, high, column.kind)
     n_bars = int(np.clip(np.rint((high - low) / step), 1, 2 * _BARS))
     # Bars are closed above, as rules are.
@@ -55,11 +54,11 @@ def histogram(column: Column, rows: Ints, owners: Ints, least: int) -> Histogram
     return Histogram(low, high, tuple(np.bincount(bars.clip(0, n_bars - 1), None, n_bars).tolist()))
 
 
-def without_thin_ends(whole: Histogram, kind: Kind) -> Histogram:
+def without_thin_ends(whole: Histogram, kind: Kind, fewest: int) -> Histogram:
     """For one that was made without regard to how few rows its end bins hold."""
     rows = np.array(whole.rows)
-    first = int(np.searchsorted(np.cumsum(rows), FEWEST_ROWS))
-    last = len(rows) - 1 - int(np.searchsorted(np.cumsum(rows[::-1]), FEWEST_ROWS))
+    first = int(np.searchsorted(np.cumsum(rows), fewest))
+    last = len(rows) - 1 - int(np.searchsorted(np.cumsum(rows[::-1]), fewest))
     if first > last:
         return BLANK
     low, high = np.linspace(whole.low, whole.high, len(rows) + 1)[[first, last + 1]].tolist()
@@ -68,6 +67,20 @@ def without_thin_ends(whole: Histogram, kind: Kind) -> Histogram:
         low, high = _rounded_outwards(low, high, kind)
     kept = np.bincount(np.arange(len(rows)).clip(first, last) - first, rows)
     return Histogram(low, high, tuple(kept.astype(int).tolist()))
+
+
+def owners_needed(least: int, n_owners: int) -> int:
+    """To name a value. Among fewer units than that, one that all of them have singles out none."""
+    return min(least, max(n_owners, 2))
+
+
+def is_rare(value: float, values: Floats, owners: Ints, needed: int) -> bool:
+    return 0 < len(pd.unique(owners[values == value])) < needed
+
+
+def shared_range(values: Floats, owners: Ints, needed: int) -> tuple[float, float]:
+    """The lowest and the highest value that so many owners reach."""
+    return _lowest_shared(values, owners, needed), -_lowest_shared(-values, owners, needed)
 
 
 def _lowest_shared(values: Floats, owners: Ints, needed: int) -> float:

@@ -30,8 +30,15 @@ def admitted(
     example[cell] = np.arange(len(cell))
     starts = np.cumsum([0, *map(len, offered)])
     ends = np.array([start + own[example] for start, own in zip(starts, stops, strict=False)])
-    # An orthonormal basis of what is known so far, each vector as a factor for every node.
-    basis, leverage = np.zeros((0, starts[-1])), np.zeros(len(rows))
+    # An orthonormal basis of what is known so far, each vector as a factor for every node. It
+    # starts with the first list's rules, and with all of that list's other rows as one.
+    own = np.where(offered[0], np.arange(starts[1]), 0)
+    sizes = np.bincount(own[ends[0]], rows, starts[1])
+    basis = np.zeros((np.count_nonzero(sizes), starts[-1]))
+    basis[:, : starts[1]] = (own == np.flatnonzero(sizes)[:, None]) / np.sqrt(
+        sizes[sizes > 0, None]
+    )
+    leverage = 1 / sizes[own[ends[0]]]
 
     def admits(factors: Floats, inside: Mask, place: int) -> bool:
         nonlocal basis, leverage
@@ -40,16 +47,15 @@ def admitted(
         factors = factors - (basis @ shared) @ basis
         squares = factors[seen].sum(axis=0) ** 2
         if (total := (rows * squares).sum()) < 1e-6:
-            return every_row or not place
+            return every_row
         raised = leverage + squares / total
-        if place and (raised[squares > 1e-12] >= 1 / (fewest - 1) - 1e-9).any():
+        if (raised[squares > 1e-12] >= 1 / (fewest - 1) - 1e-9).any():
             return False
         basis, leverage = np.vstack([basis, factors / total**0.5]), raised
         return True
 
     nodes, kept = np.arange(starts[-1]), [mask.copy() for mask in offered]
-    admits(np.where(nodes < starts[1], 1.0, 0), np.ones(len(rows), bool), 0)
-    for place, mask in enumerate(kept):
+    for place, mask in enumerate(kept[1:], 1):
         for node in starts[place] + 1 + np.flatnonzero(mask[1:]):
             mask[node - starts[place]] = admits(1.0 * (nodes == node), ends[place] == node, place)
     return kept

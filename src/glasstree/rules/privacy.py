@@ -10,11 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints, Mask
-from glasstree.rules.conditions import Choice, listed
+from glasstree.rules.conditions import Choice, Condition, listed
+from glasstree.rules.groups import Breakdown, Estimate, Group
 from glasstree.rules.interval import ratio
 from glasstree.rules.leverage import admitted
-from glasstree.rules.rules import Cuts, Rules
+from glasstree.rules.rules import Cuts
 from glasstree.rules.shape import Nodes
+from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
 from glasstree.rules.wording import condition_text, printable
 from glasstree.table.features import Feature
@@ -25,9 +27,12 @@ _JUDGED_ROWS = 40_000
 WITHHELD = "(values that no rule names)"
 
 
-def owners_needed(least: int, n_owners: int) -> int:
-    """To name a value. Among fewer units than that, one that all of them have singles out none."""
-    return min(least, max(n_owners, 2))
+def private_surrogate(own: Surrogate) -> Surrogate:
+    size, weighted = own.target.size, bool(own.origin.weights)
+    pairs = zip(own.tallies, own.cuts.wholes, strict=True)
+    tallies = (private_tally(tally, whole.shape, size, weighted=weighted) for tally, whole in pairs)
+    breakdowns = (private_breakdown(each, size, weighted=weighted) for each in own.breakdowns)
+    return replace(own, tallies=tuple(tallies), breakdowns=tuple(breakdowns))
 
 
 def private_tally(tally: Tally, shape: Nodes, size: float, *, weighted: bool) -> Tally:
@@ -38,11 +43,26 @@ def private_tally(tally: Tally, shape: Nodes, size: float, *, weighted: bool) ->
     labelled, weight, _ = (tally.truth * shown).T
     means = np.nan_to_num(ratio(tally.truth_sums * shown, weight[:, None]))
     if weighted:
-        # About as coarse as a count, or its digits would tell which weights are in the sum.
-        step = 10 ** (np.floor(np.log10(size or 1)) - np.ceil(np.log10(labelled + 1)))[:, None]
-        means = np.rint(means / step) * step
+        means = _coarse(means, labelled[:, None], size)
     truth = np.column_stack([labelled, weight > 0, 0 * labelled])
     return replace(tally, truth=truth, truth_sums=means)
+
+
+def private_breakdown(breakdown: Breakdown, size: float, *, weighted: bool) -> Breakdown:
+    def shown(group: Group) -> Group:
+        truth = {name: each for name, each in group.truth.items() if name not in group.withheld}
+        for name, each in truth.items() if weighted else ():
+            ends = [end for end in each if end is not None]
+            truth[name] = Estimate(*_coarse(np.array(ends), np.array(group.rows), size).tolist())
+        return replace(group, truth=truth)
+
+    return replace(breakdown, groups=tuple(map(shown, breakdown.groups)))
+
+
+def _coarse(means: Floats, rows: Array, size: float) -> Floats:
+    """About as coarse as a count, or their digits would tell which weights are in the sum."""
+    step = 10 ** (np.floor(np.log10(size or 1)) - np.ceil(np.log10(rows + 1)))
+    return np.asarray(np.rint(means / step) * step)
 
 
 def with_overlaps_withheld(
@@ -63,10 +83,45 @@ def with_overlaps_withheld(
     return marked
 
 
+def shareable_groups(
+    cuts: Cuts,
+    tallies: Sequence[Tally],
+    stops: Sequence[Ints],
+    partitions: Sequence[tuple[Ints, int]],
+    weight: Floats,
+) -> list[Mask]:
+    """Which groups may have figures beside the rules'. A partition is codes, and their number."""
+    offered = []
+    cells: list[Ints] = []
+    for tally, whole, own in zip(tallies, cuts.wholes, stops, strict=True):
+        offered.append(shown := _shareable(tally, whole.shape))
+        # A tree's figures tell of the rows that each shown node has beyond those below it.
+        holder = np.arange(len(shown))
+        for node in np.flatnonzero(~shown)[int(not shown[0]) :].tolist():
+            holder[node] = holder[whole.shape.parent[node]]
+        cells.append(holder[own])
+    for codes, size in partitions:
+        sums = (np.bincount(codes, each, size).tolist() for each in (None, weight, weight**2))
+        offered.append(np.array([True, *map(_is_enough, *sums)]))
+        cells.append(codes + 1)
+    some = [own[:: len(weight) // _JUDGED_ROWS + 1] for own in cells]
+    every_row = tallies[0].truth is not None and len(some[0]) == tallies[0].truth[0, 0]
+    kept = admitted(offered, some, FEWEST_ROWS, every_row=every_row)
+    return [own[1:] for own in kept[len(tallies) :]]
+
+
 def shareable_sets(
-    sets: Sequence[Mask], weight: Floats, cuts: Cuts, tallies: Sequence[Tally], stops: list[Ints]
+    sets: Sequence[Mask],
+    weight: Floats,
+    cuts: Cuts,
+    tallies: Sequence[Tally],
+    stops: list[Ints],
+    groups: Sequence[tuple[Ints, Ints]] = (),
 ) -> list[bool]:
-    """Which further sets of the same rows, which have these `stops`, may have a figure too."""
+    """Whether rows with these `stops` may have a figure too: all of them, and then each set.
+
+    For each breakdown, `groups` has these rows' codes and each group's labelled rows.
+    """
     shown = [_shareable(t, whole.shape) for t, whole in zip(tallies, cuts.wholes, strict=True)]
 
     def apart_from_nodes(rows: Mask, place: int) -> Array:
@@ -79,11 +134,17 @@ def shareable_sets(
     # A set's share of all errors gives away the figure for all of these rows.
     for rows in [np.ones(len(weight), bool), *sets]:
         from_nodes = (apart_from_nodes(rows, place) for place in range(len(tallies)))
-        apart = np.concatenate([*from_nodes, [(rows ^ each).sum() for each in earlier]])
+        from_groups = (
+            sizes + rows.sum() - 2 * np.bincount(codes[rows], None, len(sizes))
+            for codes, sizes in groups
+        )
+        apart = np.concatenate(
+            [*from_nodes, *from_groups, [(rows ^ each).sum() for each in earlier]]
+        )
         spread = _is_enough(rows.sum(), weight[rows].sum(), weight[rows] @ weight[rows])
         verdicts.append(spread and bool(((apart == 0) | (apart >= FEWEST_ROWS)).all()))
         earlier += [rows] * verdicts[-1]
-    return [verdicts[0] and verdict for verdict in verdicts[1:]]
+    return [verdicts[0] and verdict for verdict in verdicts]
 
 
 def private_features(cuts: Cuts) -> tuple[Feature, ...]:
@@ -93,18 +154,21 @@ def private_features(cuts: Cuts) -> tuple[Feature, ...]:
     )
 
 
-def private_text(rules: Rules, node: int, named: Set[int]) -> str:
-    """A rule in words, without the categories of any feature that is not `named`."""
-    clauses = []
-    for asked in rules.conditions(node):
-        feature = rules.features[asked.feature]
-        secret = (
-            asked.feature not in named and isinstance(asked, Choice) and listed(feature, asked)[1]
-        )
-        clauses.append(
-            f"{printable(feature.name)} in {WITHHELD}" if secret else condition_text(feature, asked)
-        )
-    return " and ".join(clauses)
+def is_secret(features: Sequence[Feature], asked: Condition, named: Set[int]) -> bool:
+    """Whether it lists categories of a feature that is not `named`."""
+    own = features[asked.feature]
+    return asked.feature not in named and isinstance(asked, Choice) and bool(listed(own, asked)[1])
+
+
+def private_text(
+    features: Sequence[Feature], conditions: Sequence[Condition], named: Set[int]
+) -> str:
+    return " and ".join(
+        f"{printable(features[asked.feature].name)} in {WITHHELD}"
+        if is_secret(features, asked, named)
+        else condition_text(features[asked.feature], asked)
+        for asked in conditions
+    )
 
 
 def _shareable(tally: Tally, shape: Nodes) -> Mask:

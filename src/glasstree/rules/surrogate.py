@@ -9,10 +9,12 @@ import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.errors import require_columns
+from glasstree.rules.groups import Breakdown
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.interval import Figure, ratio, verdicts
 from glasstree.rules.moments import r2_figure, variance
 from glasstree.rules.per_class import Catch, catch
+from glasstree.rules.profile import Profile
 from glasstree.rules.rules import Cuts, Rules
 from glasstree.rules.tally import Tally
 from glasstree.settings import Settings
@@ -63,10 +65,14 @@ class Origin:
 
 @dataclass(frozen=True)
 class Permutation:
-    """For each feature, in how many of `rows` rows shuffling it changed the model's answer."""
+    """For each feature, in how many of `rows` rows shuffling it changed the model's answer.
+
+    A score changes with nearly every shuffle, so it also has how far each `moved` it on average.
+    """
 
     rows: int
     changed: tuple[int, ...]
+    moved: tuple[float, ...] = ()
 
     @property
     def asked(self) -> int:
@@ -75,6 +81,11 @@ class Permutation:
     @property
     def change(self) -> Floats:
         return np.array(self.changed, np.float64) / self.rows
+
+    @property
+    def reaction(self) -> Floats:
+        """What features are ranked by."""
+        return np.array(self.moved) if self.moved else self.change
 
     @property
     def stand_in_above(self) -> Floats:
@@ -97,6 +108,9 @@ class Surrogate:
     notices: tuple[str, ...]
     permutation: Permutation | None
     place: int = 0
+    breakdowns: tuple[Breakdown, ...] = ()
+    # A file of format 1 has none.
+    profile: Profile | None = None
 
     def on(self, rules: Rules) -> "Surrogate":
         """With the figures of these rules' nodes."""

@@ -11,7 +11,7 @@ from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.rules.interval import Dependence, Figure, effective_rows, ratio, wilson
 from glasstree.rules.moments import Moments
 
-_BY_NODE = ("totals", "weights", "scored", "tested", "hits", "truth", "truth_sums")
+_BY_NODE = ("totals", "weights", "scored", "tested", "hits", "truth", "truth_sums", "groups")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Tally:
     withheld: Mask | None = None
     # With a score or a probability.
     moments: Moments | None = None
+    # If asked for: node by group by sum. See `groups.py`.
+    groups: Floats | None = None
     pairs: Floats | None = None
     dependence: Dependence = field(default_factory=Dependence)
 

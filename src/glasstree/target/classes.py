@@ -3,6 +3,7 @@
 A row's answer is the number of its class, and a node's totals are the weight of each class.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
@@ -15,11 +16,13 @@ from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, as_label, label_text
 from glasstree.target import truth
 from glasstree.target.answers import Answers
+from glasstree.target.faults import Fault
 from glasstree.target.nodes import Nodes
 from glasstree.target.rounding import figure_text, percent
 
 # The class of a comparison for rows on which both models give one answer.
 AGREE = "agree"
+_PAIR = re.compile("A: (.*?), B: (.*)", re.DOTALL)
 _MANY_NUMBERS = 30
 
 
@@ -94,7 +97,25 @@ class Classes:
         return np.array([known.get(each, known.get(label_text(each), -1)) for each in plain], int)
 
     def named(self, names: Any) -> "Classes":
+        if isinstance(names, Classes):
+            return self.in_names_of(names)
         return replace(self, names=_named(self.labels, names))
+
+    def in_names_of(self, models: "Classes") -> "Classes":
+        """Of a comparison: with the names that the two `models` have for their own classes."""
+
+        def name(label: str) -> str:
+            return (
+                label
+                if (at := models.numbers([label])[0]) < 0 or (models.others and not at)
+                else models.names[at]
+            )
+
+        def renamed(label: Label, own: str) -> str:
+            pair = _PAIR.fullmatch(own) if own == label else None
+            return pair_text(*map(name, pair.groups())) if pair else own
+
+        return replace(self, names=tuple(map(renamed, self.labels, self.names)))
 
     def number_of(self, focus: Label) -> int:
         # A command line knows no booleans, and people type them in any case.
@@ -169,7 +190,9 @@ class Classes:
         return self.names[int(says)] if 0 <= says < len(self) else "another class"
 
     def change_text(self, said: float, answers: Answers, row: int) -> str:
-        return str(answers.classes[answers.codes[row]])
+        label = answers.classes[answers.codes[row]]
+        at = int(self.numbers([label])[0])
+        return label_text(label) if at < 0 or (self.others and not at) else self.names[at]
 
     def figure(self, value: float) -> str:
         """A probability in words. Near 0 and 1 it takes more digits."""
@@ -181,15 +204,23 @@ class Classes:
     def differs(self, said: Array, again: Array) -> Mask:
         return np.asarray(said != again)
 
+    def mean_moves(self, said: Array, again: Array) -> tuple[float, ...]:
+        """Classes lie no distance apart."""
+        return ()
+
     def mostly(self, said: Array, instead: Array, weights: Floats) -> tuple[float, float]:
         """Where the two differ, the commonest way in which they do."""
         pairs, pair = np.unique([said, instead], axis=1, return_inverse=True)
         first, second = pairs[:, np.bincount(pair.ravel(), weights).argmax()].tolist()
         return first, second
 
-    def errors(self, said: Array, classes: Array, fitted: Ints) -> list[tuple[Mask, float | None]]:
-        """Each way for the model to be wrong: its rows, and the residual that it lies beyond."""
-        return [(np.asarray(said != classes), None)]
+    def errors(self, said: Array, classes: Array, fitted: Ints) -> list[Fault]:
+        """Each way for the model to be wrong."""
+        return [Fault(wrong := np.asarray(said != classes), wrong, said, classes)]
+
+    def changes(self, said: Array) -> list[Fault]:
+        """Of a comparison: each way for the two models to differ."""
+        return self.errors(said, np.full(len(said), self.numbers([AGREE])[0]), np.zeros(0, int))
 
     def hits(
         self, nodes: Nodes, says: Array, stops: Ints, said: Array, weights: Array | None
@@ -238,6 +269,40 @@ class Classes:
         """For each of `truth_figures`, what it is the mean of."""
         return [classes == said, classes == self.subject][: len(self.truth_figures)]
 
+    def outcome(self, said: Array, subject: int | None) -> Array:
+        """What a group's rate is the mean of."""
+        return np.asarray(said == subject)
+
+    def indicators(self, said: Array, most: int) -> list[Array]:
+        """Numbers that vary as the answers do: one for each of the commonest classes."""
+        return [said == at for at in np.argsort(-np.bincount(said), kind="stable")[:most]]
+
+    def subject_by_group(
+        self, said: Array, groups: Ints, weights: Floats, focus: Label | None
+    ) -> int | None:
+        """Of several classes, the one whose rate differs most between the groups."""
+        if focus is not None:
+            return self.number_of(focus)
+        if len(self) <= 2:
+            return min(self.subject, len(self) - 1)
+        cells = np.bincount(groups * len(self) + said, weights, (groups.max() + 1) * len(self))
+        cells = cells.reshape(-1, len(self))
+        sizes = cells.sum(axis=1, keepdims=True)
+        apart = (cells - sizes * cells.sum(axis=0) / cells.sum()) ** 2 / np.where(sizes, sizes, 1)
+        return int(apart.sum(axis=0).argmax())
+
+    def error_terms(
+        self, classes: Array, said: Array, subject: int | None
+    ) -> dict[str, tuple[Array, Mask]]:
+        """A group's figures from the true labels: what each is the mean of, and over which rows."""
+        known, flagged, true = self.labelled(classes), said == subject, classes == subject
+        return {
+            "model_accuracy": (classes == said, known),
+            "observed": (true, known),
+            "false_positive_rate": (flagged, known & ~true),
+            "false_negative_rate": (~flagged, true),
+        }
+
     def mismatch(self, labels: Column, said: Array) -> str | None:
         return truth.mismatch(self, labels, said)
 
@@ -269,6 +334,11 @@ class Classes:
             return []
         name = self.names[self.positive]
         return [f"A probability above the threshold {self.threshold:g} counts as {name}."]
+
+
+def pair_text(first: str, second: str) -> str:
+    """The class of a comparison for rows on which the two models give these answers."""
+    return f"A: {first}, B: {second}"
 
 
 def totals_by_node(

@@ -15,6 +15,7 @@ from glasstree.errors import GlasstreeError, listing
 from glasstree.table.columns import Column, label_text, number_text, read_labels
 from glasstree.target.answers import Answers
 from glasstree.target.classes import Classes
+from glasstree.target.faults import Fault
 from glasstree.target.nodes import Nodes
 from glasstree.target.rounding import figure_text, percent, round_number_near, shortened
 from glasstree.target.truth import misspelling
@@ -153,6 +154,10 @@ class Scores:
         """Whether the model's answer moved by more than its arithmetic could account for."""
         return np.asarray(np.abs(said - again) > self.tolerance / 100)
 
+    def mean_moves(self, said: Array, again: Array) -> tuple[float, ...]:
+        """For each line of answers."""
+        return tuple(float(f"{move:.6g}") for move in np.abs(said - again).mean(axis=1))
+
     def mostly(self, said: Array, instead: Array, weights: Floats) -> tuple[float, float]:
         """Where the two differ, the mean of each on the side that more of the rows are on."""
         above = said > instead
@@ -160,14 +165,20 @@ class Scores:
         first, second = (np.average(each[side], weights=weights[side]) for each in (said, instead))
         return float(first), float(second)
 
-    def errors(self, said: Array, truth: Array, fitted: Ints) -> list[tuple[Mask, float | None]]:
-        """Each way for the model to be wrong: its rows, and the residual that it lies beyond."""
+    def errors(self, said: Array, truth: Array, fitted: Ints) -> list[Fault]:
+        """Each way for the model to be wrong."""
         if not self.residuals:
             raise GlasstreeError("The score is on another scale than y, so it has no residuals.")
-        residuals = truth - said
-        usual = np.quantile(np.abs(residuals[fitted]), _USUAL_RESIDUALS) if len(fitted) else 0
-        beyond = round_number_near(max(float(usual), self.grain))
-        return [(residuals > beyond, beyond), (residuals < -beyond, -beyond)]
+        if np.isin(truth[fitted], (0, 1)).all() and 0 <= said.min() <= said.max() <= 1:
+            sides = ((truth == 1, said), (truth == 0, 1 - said))
+            return [Fault(own, own, said, truth, expected=chance) for own, chance in sides]
+        sizes = np.abs(truth - said)[fitted]
+        usual = float(np.quantile(sizes, _USUAL_RESIDUALS)) if len(fitted) else 0
+        return _on_either_side(said, truth, round_number_near(max(usual, self.grain)))
+
+    def changes(self, said: Array) -> list[Fault]:
+        """Of a comparison: each way for the two models to differ."""
+        return _on_either_side(np.zeros(len(said)), said, self.tolerance)
 
     def hits(
         self, nodes: Nodes, says: Array, stops: Ints, said: Array, weights: Array | None
@@ -242,6 +253,28 @@ class Scores:
         """For each of `truth_figures`, what it is the mean of."""
         return [truth, truth - said, np.abs(truth - said)][: len(self.truth_figures)]
 
+    def outcome(self, said: Array, subject: int | None) -> Array:
+        """What a group's rate is the mean of."""
+        return said
+
+    def indicators(self, said: Array, most: int) -> list[Array]:
+        """Numbers that vary as the answers do."""
+        return [said]
+
+    def subject_by_group(
+        self, said: Array, groups: Ints, weights: Floats, focus: Label | None
+    ) -> int | None:
+        if focus is not None:
+            raise GlasstreeError("focus names a class, and these rules imitate a score.")
+        return None
+
+    def error_terms(
+        self, truth: Array, said: Array, subject: int | None
+    ) -> dict[str, tuple[Array, Mask]]:
+        """A group's figures from the true labels: what each is the mean of, and over which rows."""
+        pairs = zip(self.truth_figures, self.truth_terms(truth, said), strict=True)
+        return {name: (values, self.labelled(truth)) for name, values in pairs}
+
     def mismatch(self, labels: Column, said: Array) -> str | None:
         """Why the labels cannot be compared with the answers, if so."""
         given, usable = _given(labels), self.labelled(self.truth(labels)).sum()
@@ -301,6 +334,14 @@ class Scores:
     @staticmethod
     def _saving(value: Floats, weight: Floats, total: Floats) -> Floats:
         return np.asarray(value * (2 * total - value * weight))
+
+
+def _on_either_side(said: Array, truth: Array, beyond: float) -> list[Fault]:
+    residuals, reach = np.nan_to_num(truth - said), 2 * beyond or 1
+    return [
+        Fault(own > beyond, (own / reach).clip(0, 1), said, truth, sign * beyond)
+        for sign, own in ((1, residuals), (-1, -residuals))
+    ]
 
 
 def _given(labels: Column) -> int:

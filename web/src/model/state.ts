@@ -5,7 +5,7 @@ import { Lists } from "./lists.ts";
 import type { Shape } from "./shape.ts";
 import { Tree } from "./tree.ts";
 
-export type Tab = "rules" | "blind" | "errors" | "features" | "changes";
+export type Tab = "rules" | "blind" | "errors" | "features" | "groups" | "changes";
 export type Reading = "ranges" | "sentences" | "tree";
 export type Order = "tree" | "rows" | "fidelity" | "weakest" | "score";
 
@@ -29,6 +29,9 @@ export class State {
   readonly onlyClass = signal<number | null>(null);
   readonly onlyFeature = signal<number | null>(null);
   readonly search = signal("");
+
+  /** Which breakdown is shown, which of its outcomes, and any group chosen for the gap. */
+  readonly breakdown = signal({ at: 0, outcome: 0, group: null as number | null });
 
   readonly hoveredNode = signal<number | null>(null);
   readonly hoveredFeature = signal<number | null>(null);

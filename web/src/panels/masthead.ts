@@ -35,14 +35,17 @@ export function masthead(root: HTMLElement, state: State | null, middle: Child):
 
 export function caption({ summary: { about, columns }, shape }: State): HTMLElement {
   const size = `${count(shape.rows[0], "row")} × ${count(columns.length, "column")}`;
-  const facts = {
+  return facts({
     Data: about.data ? `${about.data} · ${size}` : size,
     Model: about.model,
     ...shape.ordered
       ? { "Max conditions": `${about.settings.max_conditions}` }
       : { "Max depth": `${about.settings.max_depth ?? "none"}` },
-  };
-  const entries = Object.entries(facts)
+  });
+}
+
+export function facts(named: Record<string, string>): HTMLElement {
+  const entries = Object.entries(named)
     .map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)));
   return html("dl", { class: "caption" }, ...entries);
 }

@@ -7,11 +7,14 @@ const TABS: [Tab, string][] = [
   ["blind", "Blind spots"],
   ["errors", "Model errors"],
   ["features", "Features"],
+  ["groups", "Groups"],
   ["changes", "Changes"],
 ];
 
 export function tabs(state: State): HTMLElement {
-  const choices = TABS.filter(([tab]) => tab !== "changes" || state.summary.changes).map(
+  const { changes, breakdowns } = state.summary;
+  const offered: { [tab in Tab]?: boolean } = { changes: !!changes, groups: breakdowns.length > 0 };
+  const choices = TABS.filter(([tab]) => offered[tab] ?? true).map(
     ([tab, name]) => {
       const choice = button({}, () => state.tab.value = tab, name);
       effect(() => void set(choice, { "aria-pressed": state.tab.value === tab }));

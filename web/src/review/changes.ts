@@ -1,18 +1,22 @@
-// Rules for where this model and another disagree, when a comparison came with the page.
-import { count, interval, percent } from "../format.ts";
-import { html } from "../dom.ts";
+// Where two models disagree: on a comparison's own page, or one that came with another's.
+import { count, percent } from "../format.ts";
+import { type Child, html } from "../dom.ts";
 import type { State } from "../model/state.ts";
-import { note, report, section } from "./report.ts";
+import type { Changes } from "../summary.ts";
+import { aside, note, report, section } from "./report.ts";
+import { segmentCells, signed } from "./segments.ts";
 
 export function changes({ summary }: State): HTMLElement | null {
   if (!summary.changes) return null;
-  const { name, rows, kinds, rules, differences } = summary.changes;
+  const { name, rows, kinds, differences } = summary.changes;
+  const lead = `This compares ${name}, on ${count(rows, "row")}.`;
   if (differences) {
     return section(
       "Changes: where two models' scores differ",
-      `This compares ${name}, on ${count(rows, "row")}. For B's score less A's, ${
-        differences.headline.replace("the model's", "the")
-      }`,
+      lead,
+      ...places(summary.changes),
+      html("h3", {}, "Rules for B's score less A's"),
+      html("p", { class: "finding" }, differences.headline.replace("the model's", "the")),
       report(
         ["Where", "Rows", "B less A", "Middle 80%"],
         differences.rules.map(({ rule, rows, texts: [mean, low, high] }) => [
@@ -24,27 +28,51 @@ export function changes({ summary }: State): HTMLElement | null {
       ),
     );
   }
-  const places = rules.map(({ rule, says, rows, scored, fidelity, spread }) => [
-    rule,
-    says,
-    count(rows),
-    [
-      percent(fidelity),
-      html("small", {}, spread && ` ${interval(spread)}, ${count(scored, "held-out row")}`),
-    ],
-  ]);
+  const title = "Changes: where two models disagree";
+  if (!kinds.length) return section(title, lead, note("They agree on every row."));
   return section(
-    "Changes: where two models disagree",
-    `This compares ${name}, on ${count(rows, "row")}.`,
-    kinds.length
-      ? report(
-        ["Answers", "Rows", "Share of rows"],
-        kinds.map((kind) => [kind.name, count(kind.rows), percent(kind.rows / rows, 1)]),
-      )
-      : note("They agree on every row."),
-    html("h3", {}, "Where they disagree most often"),
-    rules.length
-      ? report(["Where", "Answers", "Rows", "How often"], places)
-      : note("No dependable pattern was found: the changes are scattered, or too few to tell."),
+    title,
+    `${lead} They disagree on ${count(kinds.reduce((all, kind) => all + kind.rows, 0))}.`,
+    ...places(summary.changes),
+    html("h3", {}, "Which way they disagree"),
+    report(
+      ["Answers", "Rows", "Share of rows"],
+      kinds.map((kind) => [kind.name, count(kind.rows), percent(kind.share, 1)]),
+    ),
   );
+}
+
+function places({ segments, placed = 0, missable, differences }: Changes): Child[] {
+  if (!segments) {
+    return [note("This page was made without the table's rows, so it has no segments.")];
+  }
+  if (!segments.length) return [note(`No segment stands out. ${missable}`)];
+  const these = segments.length > 1
+    ? `These ${segments.length} segments hold`
+    : "This segment holds";
+  const overlap = segments.length > 1 ? " They may overlap." : "";
+  return [
+    html(
+      "p",
+      { class: "finding" },
+      html("b", {}, `${these} ${percent(placed)} of the changes.`),
+      overlap,
+    ),
+    report(
+      [
+        "Where",
+        "Rows",
+        "The models differ",
+        "Elsewhere",
+        ...differences
+          ? ["Share of the changes that way", "B less A, on average"]
+          : ["Share of all changes", "Mostly"],
+      ],
+      segments.map((segment) => [
+        ...segmentCells(segment),
+        differences ? signed(segment.insteadOf) : segment.modelSays,
+      ]),
+    ),
+    aside(missable),
+  ];
 }

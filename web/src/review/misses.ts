@@ -1,10 +1,11 @@
 // Where the rules miss the model, and where the model misses the truth. Never the two together.
 import { button, type Child, html } from "../dom.ts";
-import { count, interval, percent, portion } from "../format.ts";
-import { meter, pill, scoredRows } from "../marks.ts";
+import { count, percent } from "../format.ts";
+import { meter, pill } from "../marks.ts";
 import type { State } from "../model/state.ts";
 import type { RuleNode, Segment } from "../summary.ts";
-import { note, report, section } from "./report.ts";
+import { aside, note, report, section } from "./report.ts";
+import { contrast, segmentCells, signed } from "./segments.ts";
 
 const WORST_RULES = 12;
 const NO_ROWS = "This page was made without the table's rows, so none could be searched for.";
@@ -17,7 +18,14 @@ export function blindSpots(state: State): HTMLElement {
     const cut = () => state.open(state.shape.bestCut(place));
     return button({ class: "link" }, cut, `Yes, by half at ${count(curedAt, "rule")}`);
   };
-  const titles = ["Where", "Rows", "Rules miss the model", "Share of all misses", "Mostly"];
+  const titles = [
+    "Where",
+    "Rows",
+    "Rules miss the model",
+    "Elsewhere",
+    "Share of all misses",
+    "Mostly",
+  ];
   return section(
     "Blind spots: where the rules miss the model",
     "Do not rely on the rules in these places. " + method(state),
@@ -25,16 +33,18 @@ export function blindSpots(state: State): HTMLElement {
     !findings
       ? note(NO_ROWS)
       : !findings.blindSpots.length
-      ? note("None found. The misses may be few or spread evenly, or the rows too few to tell.")
+      ? noneFound(findings.missable.blind_spots)
       : report(
         [...titles, "Would more rules cure it?"],
         findings.blindSpots.map((spot) => [...cells(state, spot, "the rules say"), cure(spot)]),
       ),
+    !!findings?.blindSpots.length && aside(findings.missable.blind_spots),
   );
 }
 
 export function modelErrors(state: State): HTMLElement {
-  const { shape } = state, { modelErrors: errors, withheld = 0 } = state.findings.value ?? {};
+  const { shape } = state,
+    { modelErrors: errors, withheld = 0, missable, probability } = state.findings.value ?? {};
   const title = "Model errors: where the model misses the truth";
   const overall = shape.nodes[0].observed;
   if (shape.nodes[0].accuracy === undefined && !overall?.error) {
@@ -46,7 +56,7 @@ export function modelErrors(state: State): HTMLElement {
     }
     return section(title, "No true labels were given, or too few to show, so this is not known.");
   }
-  const titles = ["Where", "Rows", "Model misses the truth", "Share of all errors"];
+  const titles = ["Where", "Rows", "Model misses the truth", "Elsewhere", "Share of all errors"];
   const { imitation } = state.summary;
   const standing = imitation
     ? `It is off by ${
@@ -58,11 +68,21 @@ export function modelErrors(state: State): HTMLElement {
     `These are the model's own faults, and not the rules'. ${standing} ${method(state)}`,
     !errors ? note(NO_ROWS) : !errors.length
       ? !withheld &&
-        note("None found. The errors may be few or spread evenly, or the rows too few to tell.")
+        noneFound(missable?.model_errors)
+      : probability
+      ? report(
+        ["Where", "Rows", "Observed rate", "The model's mean", "Residual"],
+        errors.map((each) => [
+          ...cells(state, each, "").slice(0, 3),
+          each.modelSays,
+          html("b", {}, signed(each.residual!)),
+        ]),
+      )
       : report(
         [...titles, imitation ? "On average" : "Mostly"],
         errors.map((segment) => cells(state, segment, "the truth is")),
       ),
+    !!errors?.length && aside(missable?.model_errors),
     withheld > 0 &&
       note(`Not shown, as it would give away true labels: ${count(withheld, "small segment")}.`),
     ...withinRules(state),
@@ -114,8 +134,13 @@ function withinRules({ shape, cut, summary: { imitation } }: State): Child[] {
   ];
 }
 
-function signed(text: string): string {
-  return Number(text) > 0 ? `+${text}` : text;
+function noneFound(missable = "The rows may be too few to tell."): HTMLElement {
+  return note(`None found. ${missable}`);
+}
+
+function cells({ summary }: State, segment: Segment, other: string): (Child | Child[])[] {
+  const measured = summary.heldout ? "held-out row" : "fitted row";
+  return [...segmentCells(segment, measured), contrast(segment, other)];
 }
 
 function method({ summary }: State): string {
@@ -141,27 +166,4 @@ function whichCut(state: State): Child {
     ),
   );
   return notice;
-}
-
-function cells({ shape }: State, segment: Segment, other: string): (Child | Child[])[] {
-  const { rate } = segment;
-  const spread = segment.interval ? `${interval(segment.interval)}, ` : "";
-  return [
-    segment.description,
-    count(segment.rows),
-    [
-      html("b", {}, percent(rate)),
-      html("small", {}, ` ${spread}${scoredRows(shape, segment.scored)}`),
-      meter(rate),
-      segment.beyond && html("small", {}, `have a residual beyond ${signed(segment.beyond)}`),
-    ],
-    [portion(segment.share), meter(segment.share)],
-    [
-      "The model says ",
-      html("b", {}, segment.modelSays),
-      html("br"),
-      `but ${other} ${segment.insteadOf}`,
-      segment.residual && ` (${signed(segment.residual)})`,
-    ],
-  ];
 }

@@ -19,3 +19,7 @@ export function section(title: string, lead: string, ...content: Child[]): HTMLE
 export function note(text: string): HTMLElement {
   return html("p", { class: "note" }, text);
 }
+
+export function aside(text?: string): Child {
+  return text && html("p", { class: "aside" }, text);
+}

@@ -7,10 +7,11 @@ import type { Lists } from "../model/lists.ts";
 import type { State } from "../model/state.ts";
 import { changes } from "./changes.ts";
 import { features } from "./features.ts";
+import { groups } from "./groups.ts";
 import { blindSpots, modelErrors } from "./misses.ts";
 import { report, section } from "./report.ts";
 
-const TABS = { blind: blindSpots, errors: modelErrors, features, changes };
+const TABS = { blind: blindSpots, errors: modelErrors, features, groups, changes };
 
 export function answers(state: State): HTMLElement {
   const element = html("div", {
@@ -26,7 +27,11 @@ export function answers(state: State): HTMLElement {
       : tab === "rules"
       ? []
       : [TABS[tab]];
+    // A control that is drawn again keeps the focus.
+    const root = element.getRootNode() as ShadowRoot;
+    const focused = element.contains(root.activeElement ?? null) && root.activeElement!.id;
     fill(element, ...parts.map((part) => part(state))).hidden = !parts.length;
+    if (focused) root.getElementById(focused)?.focus();
   });
   return element;
 }

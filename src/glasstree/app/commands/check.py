@@ -1,5 +1,6 @@
 """`glasstree check`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +10,9 @@ from glasstree.app import options as opt
 from glasstree.app.terminal import say
 from glasstree.errors import GlasstreeError
 
+_SHIFT = "Exit 1 if a share or fidelity moves by this fraction, or a mean by so many SDs. Or inf."
+_FIGURES = ("r2", "mean_score", "precision", "recall", "model_accuracy", "model_error")
+
 
 def check(
     saved: opt.Saved,
@@ -17,9 +21,15 @@ def check(
     access: opt.Access,
     model: opt.Model = None,
     predictions: opt.Predictions = None,
+    target: opt.Target = None,
+    max_shift: Annotated[float, opt.option("Output", _SHIFT, min=0)] = 0.25,
     min_fidelity: Annotated[float, opt.option("Output", "Exit 1 below this.", min=0, max=1)] = 0,
     min_recall: Annotated[float, opt.option("Output", "The same, with a focus.", min=0, max=1)] = 0,
     min_precision: Annotated[float, opt.option("Output", "The same.", min=0, max=1)] = 0,
+    output: Annotated[
+        Path | None,
+        opt.option("Output", "A page to write (.html).", "--output", "-o", metavar="FILE"),
+    ] = None,
     as_json: opt.AsJson = False,
     groups: opt.Groups = None,
     sample_weight: opt.Weights = None,
@@ -30,6 +40,9 @@ def check(
         raise GlasstreeError("Name the model with one of --model and --predictions.")
     from glasstree.app import loading, outputs
 
+    if output and output.suffix.lower() != ".html":
+        raise GlasstreeError(f"Cannot write {output}: it must end in .html.")
+    outputs.check_outputs(opt.Output([output] if output else []), [saved, data])
     ex = glasstree.load(saved)
     if (min_recall or min_precision) and ex.recall is None:
         raise GlasstreeError(
@@ -41,14 +54,19 @@ def check(
         result = ex.evaluate(
             table,
             boxes[0] if boxes else loading.column_named(predictions or "", names),
+            y=target and loading.column_named(target, names),
+            max_shift=max_shift,
             groups=groups and loading.column_named(groups, names),
             sample_weight=sample_weight and loading.column_named(sample_weight, names),
-        )
-    fields = ["fidelity", "fidelity_interval", "fidelity_before", "n_rows"]
-    fields += [] if result.r2 is None else ["r2", "r2_before"]
-    if result.recall is not None:
-        fields += ["precision", "precision_before", "recall", "recall_before"]
-    typer.echo(outputs.as_json(result, fields, result.rules) if as_json else repr(result))
+        ).private()
+    if output:
+        result.to_html(output)
+        say(f"Wrote {output}")
+    fields = ["fidelity", "fidelity_interval", "fidelity_before", "n_rows", "shifted", "reasons"]
+    known = (name for name in _FIGURES if getattr(result, name) is not None)
+    fields += [f"{name}{when}" for name in known for when in ("", "_before")]
+    tables = {name: getattr(result, name) for name in ("rules", "classes", "columns", "segments")}
+    typer.echo(outputs.as_json(result, fields, tables) if as_json else repr(result))
     floors = {"fidelity": min_fidelity, "recall": min_recall, "precision": min_precision}
     # A figure that is n/a reaches no floor.
     failed = [
@@ -56,5 +74,7 @@ def check(
     ]
     for name in failed:
         say(f"{name.title()} {getattr(result, name):.4f} is below {floors[name]}.")
-    if failed:
+    if result.shifted:
+        say(f"The shift is beyond --max-shift {max_shift:g}. {' '.join(result.reasons[:3])}")
+    if failed or result.shifted:
         raise typer.Exit(1)

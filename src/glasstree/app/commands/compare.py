@@ -17,6 +17,7 @@ def compare(
     access: opt.Access,
     model: opt.Models = None,
     predictions: Annotated[list[str] | None, opt.column("Model", "Answers. Repeatable.")] = None,
+    by: opt.By = None,
     groups: opt.Groups = None,
     sample_weight: opt.Weights = None,
     drop: opt.Drop = None,
@@ -33,6 +34,7 @@ def compare(
     names, options = list(table.columns), fitting.arguments() | {"data_name": data.name}
     both: list[object] = [*boxes, *(column_named(name, names) for name in predictions or [])]
     options["drop"] = [column_named(name, names) for name in drop or []]
+    options["by"] = [column_named(name, names) for name in by or []]
     options["groups"] = groups and column_named(groups, names)
     options["sample_weight"] = sample_weight and column_named(sample_weight, names)
     deliver(glasstree.compare(both[0], both[1], table, **options), out)

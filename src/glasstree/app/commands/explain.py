@@ -19,7 +19,8 @@ def explain(
     model: opt.Model = None,
     predictions: opt.Predictions = None,
     train: Annotated[ModelKind | None, opt.option("Model", "Train one on half the rows.")] = None,
-    target: Annotated[str | None, opt.column("Model", "The true labels.")] = None,
+    target: opt.Target = None,
+    by: opt.By = None,
     groups: opt.Groups = None,
     sample_weight: opt.Weights = None,
     drop: opt.Drop = None,
@@ -42,5 +43,5 @@ def explain(
         else open_table([box] if box else [], data, scheduler, reading)
     ) as table:
         roles = (train, predictions, box, target, groups, sample_weight, drop or ())
-        ex = run_with_progress(Task(table, data.name, *roles, fitting.arguments()))
+        ex = run_with_progress(Task(table, data.name, *roles, fitting.arguments(), by or ()))
     deliver(ex, out)

@@ -53,7 +53,9 @@ def _keep_private(old: Json) -> None:
     features, found = old["features"], old.get("findings")
     for at, bars in old["histograms"].items():
         if features[int(at)]["kind"] not in ("category", "boolean"):
-            bars |= vars(without_thin_ends(Histogram(**bars), features[int(at)]["kind"]))
+            bars |= vars(
+                without_thin_ends(Histogram(**bars), features[int(at)]["kind"], FEWEST_ROWS)
+            )
     if not found:
         return
     unused = (feature for at, feature in enumerate(features) if str(at) not in old["histograms"])

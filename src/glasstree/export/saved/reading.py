@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from glasstree.errors import GlasstreeError, naming
 from glasstree.export.files import FilePath
 from glasstree.export.saved.format_1 import migrate
+from glasstree.export.saved.reviews import check_reviews, group_sums
 from glasstree.export.saved.schema import FORMAT_VERSION, File, Header, Node, require
 from glasstree.export.saved.shapes import restored_cuts
 from glasstree.rules.findings import Findings
@@ -47,22 +48,21 @@ def _restore(file: File) -> tuple[Surrogate, Rules, Findings | None]:
     else:
         require(min(target.deviation, target.tolerance) >= 0, "its tolerance is negative")
     require(re.fullmatch("[0-9a-f]{16}", file.origin.fingerprint), "its fingerprint is malformed")
-    if shuffled := file.permutation:
-        possible = all(0 <= changed <= shuffled.rows > 0 for changed in shuffled.changed)
-        require(
-            possible and len(shuffled.changed) == len(file.features), "a shuffle count is wrong"
-        )
-    if found := file.findings:
-        for segment in (*found.blind_spots, *(found.model_errors or ())):
-            shares = (segment.rate, segment.share, *(segment.interval or ()))
-            known = segment.scored > 0
-            require(known and 0 <= min(shares) <= max(shares) <= 1, "a segment's count is wrong")
+    check_reviews(file)
     cuts, rules = restored_cuts(file)
     tallies = [_tally(file, *each) for each in zip(wholes, cuts.wholes, strict=True)]
     for tally in tallies:
         require(np.array_equal(tally.totals[0], tallies[0].totals[0]), "its lists differ in rows")
     surrogate = Surrogate(
-        cuts, target, (*tallies,), file.histograms, file.origin, file.notices, file.permutation
+        cuts,
+        target,
+        (*tallies,),
+        file.histograms,
+        file.origin,
+        file.notices,
+        file.permutation,
+        breakdowns=file.breakdowns,
+        profile=file.profile,
     )
     return surrogate.on(rules), rules, file.findings
 
@@ -126,6 +126,7 @@ def _tally(file: File, nodes: list[Node], whole: Rules) -> Tally:
         truth=np.column_stack([labelled, labelled > 0, 0 * labelled]) if file.labelled else None,
         truth_sums=means if file.labelled else None,
         moments=_moments(file, nodes, whole),
+        groups=group_sums(file, nodes),
         pairs=None if nodes[0].pairs is None else np.array([n.pairs or 0 for n in nodes], float),
         dependence=file.dependence,
     )

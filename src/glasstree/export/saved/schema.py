@@ -6,8 +6,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from glasstree.errors import GlasstreeError
 from glasstree.rules.findings import Findings
+from glasstree.rules.groups import Breakdown
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.interval import Dependence
+from glasstree.rules.profile import Profile
 from glasstree.rules.surrogate import Origin, Permutation
 from glasstree.table.features import Feature
 from glasstree.target import Target
@@ -77,6 +79,8 @@ class Node(Part):
     tested: tuple[Weight, ...] = ()
     # Leaves only: see `Moments`. The sums over all rows, then those over the scored ones.
     moments: tuple[float, ...] = ()
+    # Each group that is here: its place, weight and total, and its scored weight and hits.
+    groups: tuple[tuple[Count, Weight, float, Weight, Weight], ...] = ()
 
 
 class File(Part, Header):
@@ -96,6 +100,8 @@ class File(Part, Header):
     dependence: Dependence = Dependence()
     permutation: Permutation | None = None
     findings: Findings | None = None
+    breakdowns: tuple[Breakdown, ...] = ()
+    profile: Profile | None = None
 
 
 def require(holds: object, otherwise: str) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from glasstree.export.saved.schema import FORMAT_VERSION, File, Node
 from glasstree.export.saved.shapes import own_keys
 from glasstree.rules.findings import Findings
+from glasstree.rules.groups import WEIGHT
 from glasstree.rules.privacy import private_features
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
@@ -32,6 +33,8 @@ def to_json(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> st
         dependence=tally.dependence,
         permutation=surrogate.permutation,
         findings=findings,
+        breakdowns=surrogate.breakdowns,
+        profile=surrogate.profile,
     ).model_dump_json(exclude_defaults=True)
 
 
@@ -57,5 +60,8 @@ def _nodes(surrogate: Surrogate, shown: Rules) -> list[Node]:
         if moments and is_rule:
             scored_sums = () if moments.scored is None else moments.scored[at].tolist()
             node["moments"] = (*moments.every[at].tolist(), *scored_sums)
+        if tally.groups is not None:
+            places = np.flatnonzero(tally.groups[at, :, WEIGHT]).tolist()
+            node["groups"] = tuple((place, *tally.groups[at, place].tolist()) for place in places)
         nodes.append(Node(**node))
     return nodes

@@ -1,82 +1,64 @@
 """A comparison of two models, as the view shows it in a tab."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from glasstree.errors import GlasstreeError
-from glasstree.export.tables import classes_table, rules_table
+from glasstree.export.segments import missable_text
+from glasstree.export.summary.nodes import Json
+from glasstree.export.summary.segments import segment_summary
+from glasstree.export.tables import rules_table
+from glasstree.rules.findings import Findings
 from glasstree.rules.headline import headline
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
+from glasstree.target import Target
 from glasstree.target.classes import AGREE, Classes
 
-Json = dict[str, Any]
 
-
-def summarise_changes(surrogate: Surrogate, shown: Rules) -> Json:
-    """A comparison of two models, for a tab of another explanation's page."""
-    if not isinstance(surrogate.target, Classes):
-        return _score_changes(surrogate, shown)
-    if shown.ordered and surrogate.target.focus is None:
-        raise GlasstreeError(
-            "changes must be a tree or have a focus, so that each rule stands alone."
-        )
-    agree = surrogate.target.value(surrogate.target.numbers([AGREE])[0])
-    kinds, rules = classes_table(surrogate, shown), rules_table(surrogate, shown)
-    weights = surrogate.tally.weights[0]
-    # A rule earns a place only if that disagreement is surely commoner there than overall.
-    overall = rules["prediction"].map(
-        dict(zip(kinds["label"], weights / weights.sum(), strict=True))
-    )
-    rules = rules[
-        (rules["fidelity_low"].fillna(rules["fidelity"]) > overall) & (rules["heldout_rows"] != 1)
-    ]
-    return {
+def summarise_changes(
+    surrogate: Surrogate, shown: Rules, findings: Findings | None, page: Target | None = None
+) -> Json:
+    """Classes get the names that they have on the `page`, if it is another explanation's."""
+    if isinstance(target := surrogate.target, Classes) and isinstance(page, Classes):
+        surrogate = replace(surrogate, target=target.in_names_of(page))
+    searched = findings and findings.changes is not None
+    summary: Json = {
         "name": surrogate.origin.model,
         "rows": int(surrogate.tally.rows[0]),
-        "kinds": [
-            {
-                "name": kind["class_name"],
-                "rows": kind["rows"],
-            }
-            for kind in kinds[kinds["label"] != agree].to_dict("records")
-        ],
-        "rules": [
-            {
-                "rule": rule["rule"],
-                "says": rule["class_name"],
-                "rows": rule["rows"],
-                "scored": int(surrogate.tally.scored[rule["node"]]),
-                "fidelity": rule["fidelity"],
-                "spread": [rule["fidelity_low"], rule["fidelity_high"]]
-                if rule["heldout_rows"]
-                else None,
-            }
-            for rule in rules[rules["prediction"] != agree].to_dict("records")
-        ],
+        "kinds": [],
+        "segments": None,
     }
+    if findings and searched:
+        summary["segments"] = [segment_summary(surrogate, each) for each in findings.changes or ()]
+        summary |= {
+            "placed": findings.placed,
+            "missable": missable_text("changes", findings.missable["changes"]),
+        }
+    if not isinstance(target, Classes):
+        return summary | {"differences": _differences(surrogate, shown)}
+    tally, agree = surrogate.tally, target.numbers([AGREE])[0]
+    summary["kinds"] = [
+        {
+            "name": surrogate.target.text(at),
+            "rows": int(tally.totals[0, at]),
+            "share": tally.weights[0, at] / tally.weight[0],
+        }
+        for at in np.argsort(-tally.weights[0], kind="stable").tolist()
+        if at != agree and tally.totals[0, at]
+    ]
+    return summary
 
 
-def _score_changes(surrogate: Surrogate, shown: Rules) -> Json:
+def _differences(surrogate: Surrogate, shown: Rules) -> Json:
     """The rules for the difference of two scores, the largest first."""
     table, figure = rules_table(surrogate, shown), surrogate.target.figure
     table = table.iloc[np.argsort(-table["prediction"].abs().to_numpy(), kind="stable")]
     return {
-        "name": surrogate.origin.model,
-        "rows": int(surrogate.tally.rows[0]),
-        "kinds": [],
-        "rules": [],
-        "differences": {
-            "headline": headline(surrogate, shown),
-            "rules": [
-                {"rule": rule["rule"], "rows": rule["rows"]}
-                | {
-                    "texts": [
-                        figure(rule[name]) for name in ("mean_score", "score_low", "score_high")
-                    ]
-                }
-                for rule in table.to_dict("records")
-            ],
-        },
+        "headline": headline(surrogate, shown),
+        "rules": [
+            {"rule": rule["rule"], "rows": rule["rows"]}
+            | {"texts": [figure(rule[name]) for name in ("mean_score", "score_low", "score_high")]}
+            for rule in table.to_dict("records")
+        ],
     }

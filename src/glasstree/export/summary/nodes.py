@@ -8,6 +8,7 @@ import numpy as np
 from glasstree.arrays import Array, Ints
 from glasstree.export.summary.scores import scores_by_node
 from glasstree.rules.conditions import Choice, Condition, takes_gaps
+from glasstree.rules.groups import WEIGHT
 from glasstree.rules.interval import Figure
 from glasstree.rules.lists import ListCuts
 from glasstree.rules.rules import Rules
@@ -94,6 +95,10 @@ def _figures(surrogate: Surrogate) -> list[Json]:
         if isfinite(low[at]):
             # Rounded outwards, to keep the page small.
             node["interval"] = [np.floor(low[at] * 1e6) / 1e6, np.ceil(high[at] * 1e6) / 1e6]
+        if tally.groups is not None:
+            present = np.flatnonzero(tally.groups[at, :, WEIGHT])
+            cells = np.column_stack([present, tally.groups[at, present]])
+            node["groups"] = [[*map(_rounded, cell)] for cell in cells.tolist()]
         if accuracy is not None and isfinite(accuracy[at]):
             node["accuracy"] = round(float(accuracy[at]), 6)
     return nodes
@@ -117,6 +122,10 @@ def _run_ends(members: Ints) -> list[int]:
     """Rising whole numbers as start, stop, start, stop, ... of their unbroken runs."""
     ends: list[int] = np.setxor1d(members, members + 1, assume_unique=True).tolist()
     return ends
+
+
+def _rounded(number: float) -> float:
+    return int(number) if number % 1 == 0 else float(f"{number:.10g}")
 
 
 def _finite(number: float) -> float | None:

@@ -1,17 +1,20 @@
-"""The summary of an explanation, and of its findings."""
+"""The summary of an explanation."""
 
 from glasstree.export.palette import class_colors
+from glasstree.export.summary.changes import summarise_changes
+from glasstree.export.summary.groups import summarise_groups
 from glasstree.export.summary.nodes import (
     Json,
     figure_summary,
     list_nodes,
     short,
-    shown_nodes,
     tree_nodes,
 )
 from glasstree.export.summary.scores import summarise_imitation, summarise_score
+from glasstree.export.summary.segments import summarise_findings
 from glasstree.export.text import remarks
-from glasstree.rules.findings import Findings, Segment
+from glasstree.rules.feature_flags import deciding_feature
+from glasstree.rules.findings import Findings
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree_rules import TreeRules
@@ -36,6 +39,10 @@ def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> 
         "columns": _columns(surrogate, used),
         "shuffledRows": surrogate.permutation.rows if surrogate.permutation else 0,
         "findings": summarise_findings(surrogate, rules, findings),
+        "changes": summarise_changes(surrogate, rules, findings)
+        if surrogate.target.comparison
+        else None,
+        "breakdowns": [summarise_groups(surrogate, each) for each in surrogate.breakdowns],
         "level": origin.settings.level,
         "heldout": surrogate.fidelity_on == "heldout",
         "weighted": bool(origin.weights),
@@ -70,53 +77,18 @@ def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> 
     }
 
 
-def summarise_findings(
-    surrogate: Surrogate, rules: Rules, findings: Findings | None
-) -> Json | None:
-    if findings is None:
-        return None
-
-    def shown(segment: Segment) -> Json:
-        target = surrogate.target
-        text = target.text if surrogate.errors is None else target.figure
-        return {
-            "description": segment.description,
-            "rows": segment.rows,
-            "scored": segment.scored,
-            "rate": segment.rate,
-            "interval": segment.interval,
-            "share": segment.share,
-            "modelSays": text(segment.model_says),
-            "insteadOf": text(segment.instead_of),
-            "curedAt": segment.cured_at,
-        } | (
-            {}
-            if segment.beyond is None
-            else {
-                "beyond": text(segment.beyond),
-                "residual": text(segment.instead_of - segment.model_says),
-            }
-        )
-
-    errors = findings.model_errors
-    return {
-        "rules": shown_nodes(surrogate, rules),
-        "blindSpots": list(map(shown, findings.blind_spots)),
-        "withheld": findings.withheld,
-        "modelErrors": None if errors is None else list(map(shown, errors)),
-    }
-
-
 def _columns(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
     """Every column of the table, whether or not the rules use it."""
     columns: list[Json] = [{"name": feature.name} for feature in surrogate.cuts.features]
     for at, feature in used.items():
         columns[at]["feature"] = feature
+    if (deciding := deciding_feature(surrogate)) is not None:
+        columns[deciding]["decides"] = True
     if shuffled := surrogate.permutation:
-        for column, changed, above in zip(
-            columns, shuffled.changed, shuffled.stand_in_above, strict=True
-        ):
-            column |= {"changed": changed, "standInAbove": float(above)}
+        for at, (column, above) in enumerate(zip(columns, shuffled.stand_in_above, strict=True)):
+            column |= {"changed": shuffled.changed[at], "standInAbove": float(above)}
+        for column, moved in zip(columns, shuffled.moved, strict=False):
+            column |= {"moved": moved, "movedText": surrogate.target.figure(moved)}
     return columns
 
 

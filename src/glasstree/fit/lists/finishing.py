@@ -27,7 +27,7 @@ def finished(
     for rule, credit in enumerate(_credit(bench, tried)):
         slots = [s for s in np.argsort(-credit, kind="stable") if draft.column[rule, s] >= 0]
         asked = [
-            _condition(features, columns[draft.column[rule, slot]], draft.allowed[rule, slot])
+            as_condition(features, columns[draft.column[rule, slot]], draft.allowed[rule, slot])
             for slot in slots
         ]
         rules.append(Rule(int(draft.says[rule]), tuple(asked), tuple(credit[slots].tolist())))
@@ -68,7 +68,7 @@ def _credit(bench: Bench, tried: Tried) -> Floats:
     return np.asarray(np.round(credit / credit.sum(axis=1, keepdims=True).clip(min=1e-12), 6))
 
 
-def _condition(
+def as_condition(
     features: Sequence[Feature], column: tuple[int, Edges | None], allowed: Mask
 ) -> Condition:
     at, edges = column

@@ -79,7 +79,7 @@ def coarse_grid(data: Binned, fine: Grid, bounds: list[list[int]]) -> Grid:
             if is_category:
                 bins = _grouped(rows, np.bincount(codes, rarer, len(wording)))
             else:
-                bins = _merged(rows, wording, kept)
+                bins = merged_bins(rows, wording, kept, _COARSE_BINS)
         last = np.flatnonzero(np.diff(bins, append=-1))
         grid.bins.append(bins)
         grid.luck.append(np.bincount(bins, luck).astype(float))
@@ -88,13 +88,13 @@ def coarse_grid(data: Binned, fine: Grid, bounds: list[list[int]]) -> Grid:
     return grid
 
 
-def _merged(rows: Ints, wording: Floats, kept: list[int]) -> Ints:
+def merged_bins(rows: Ints, wording: Floats, kept: list[int], count: int) -> Ints:
     """Runs of a number's bins, which narrow towards the tails and end at the shortest bounds."""
-    rank = np.cumsum(np.minimum(rows[:-1], rows.sum() / _COARSE_BINS) + 1e-9)
+    rank = np.cumsum(np.minimum(rows[:-1], rows.sum() / count) + 1e-9)
     even = rank[:-1] / rank[-1]
-    along = _COARSE_BINS * (even + np.arccos(1 - 2 * even.clip(max=1)) / np.pi) / 2
+    along = count * (even + np.arccos(1 - 2 * even.clip(max=1)) / np.pi) / 2
     # The bound after a value that many rows share comes first, as nothing can stand in for it.
-    crowded = np.maximum(rows[:-2], rows[1:-1]) > rows.sum() / _COARSE_BINS
+    crowded = np.maximum(rows[:-2], rows[1:-1]) > rows.sum() / count
     order = np.lexsort((np.abs(along % 1 - 0.5), wording[:-2], along.astype(int)))
     ends = np.array(crowded)
     ends[kept] = True

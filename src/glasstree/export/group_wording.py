@@ -1,0 +1,95 @@
+"""A breakdown by group in sentences."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from glasstree.rules.groups import Breakdown
+from glasstree.rules.interval import wilson
+from glasstree.rules.surrogate import Surrogate
+from glasstree.table.columns import label_text
+from glasstree.target.rounding import percent
+
+_NAMED_PROXIES = 3
+
+
+def rate_writer(surrogate: Surrogate, breakdown: Breakdown) -> Callable[[float], str]:
+    return surrogate.target.figure if breakdown.subject is None else percent
+
+
+def gap_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
+    target, rate, (high, low) = (
+        surrogate.target,
+        rate_writer(surrogate, breakdown),
+        breakdown.extremes,
+    )
+    rates = [
+        f"{rate(g.rate.value)} {{}} {label_text(g.label)}"
+        for g in ([low, high], [low])[high is low]
+    ]
+    if breakdown.subject is None:
+        claim, word = f"the model's mean {target.score_name} is", "for"
+    else:
+        claim, word = f"the model says {target.text(breakdown.subject)} to", "of"
+    opening = (
+        f"By {breakdown.name}, {claim} {' and '.join(r.replace('{}', word, 1) for r in rates)}"
+    )
+    if high is low:
+        return f"{opening}, the only group."
+    extremes = ", the lowest and the highest" * (len(breakdown.groups) > 2)
+    over = breakdown.ratios[breakdown.groups.index(low)]
+    aside = (
+        ""
+        if not over or over.low is None
+        else f" (95% interval {_outwards(over.low, over.high or 0)})"
+    )
+    ratio = f" That is a ratio of {over.value:.2f}{aside}." if over else ""
+    return f"{opening}{extremes}.{ratio}" + " The gap could be chance." * (
+        not breakdown.surely_differ
+    )
+
+
+def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
+    name, direct = breakdown.name, breakdown.direct
+    if direct is None:
+        return f"The model was not asked whether it uses {name} itself."
+    if not direct.rows:
+        return f"The model does not take {name} as a column."
+    if not direct.changed:
+        bound = percent(float(wilson(np.array(0.0), np.array(float(direct.rows)))[1]))
+        return (
+            f"No direct use of {name} was seen: changing it changed none of {direct.rows:,} "
+            f"answers, so it may change {bound} at most."
+        )
+    text = (
+        f"The model uses {name} directly: changing it alone changed "
+        f"{percent(direct.changed / direct.rows)} of {direct.rows:,} answers."
+    )
+    tried = sorted(
+        (g.if_all, label_text(g.label))
+        for g in breakdown.groups
+        if g.if_all is not None and g.comparable
+    )
+    if len(tried) < 2:
+        return text
+    rate, figure = (
+        rate_writer(surrogate, breakdown),
+        "mean" if breakdown.subject is None else "rate",
+    )
+    (least, low), (most, high) = tried[0], tried[-1]
+    ends = f"{rate(least)} as {low} and {rate(most)} as {high}"
+    return f"{text} For the same rows, the {figure} is {ends}."
+
+
+def proxy_text(breakdown: Breakdown) -> str:
+    named = [f"{p.column} ({percent(p.strength, 0)})" for p in breakdown.proxies[:_NAMED_PROXIES]]
+    if not named:
+        return f"No other single column of the model's was seen to stand in for {breakdown.name}."
+    return (
+        f"These columns stand in for {breakdown.name}, and remove so much of the uncertainty "
+        f"about a group: {', '.join(named)}."
+    )
+
+
+def _outwards(low: float, high: float) -> str:
+    return f"{np.floor(100 * low + 1e-9) / 100:.2f}–{np.ceil(100 * high - 1e-9) / 100:.2f}"

@@ -1,0 +1,1 @@
+"""Figures by group: coding rows, counting them, finding proxies, and asking the model."""
