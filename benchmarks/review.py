@@ -13,7 +13,7 @@ from sliceline import Slicefinder
 import glasstree
 from benchmarks.measuring import table
 
-_ROWS, _PLANTINGS, _CLEAN = 10_000, 30, 200
+_ROWS, _PLANTINGS, _CLEAN = 10_000, 15, 100
 _TABLES = {"adult": "income", "heloc": "RiskPerformance", "housing": "median_house_value"}
 _SIZES, _USUAL = (0.01, 0.03, 0.1), 0.1
 
@@ -29,7 +29,7 @@ def run(data: Path) -> None:
     titles = ["Size", "Error rate", "glasstree", "Sliceline", "Sliceline, confirmed", "Seconds"]
     table(titles, _classes(tables))
     table(["Size", "Bias", "Found"], _scores(tables))
-    table(["Rows explained", "New rows", "Model", "Clean passes", "Halved fails"], _months())
+    table(["Rows explained", "New rows", "Model", "Clean passes", "Shifted fails"], _months())
     table(["Rows", "Rate", "Ratio", "Fidelity"], _groups())
 
 
@@ -75,7 +75,10 @@ def _binned(X: pd.DataFrame) -> np.ndarray:
 def _classes(tables: list[pd.DataFrame]) -> Iterator[list[object]]:
     rng, said = np.random.default_rng(0), np.arange(_ROWS) % 2
     runs = [(X, _binned(X), glasstree.explain(said, X, max_rules=1)) for X in tables]
-    for size, rate in [(0, _USUAL), *product(_SIZES, (0.2, 0.3, 0.6))]:
+    # The last size is the one that glasstree says it could overlook.
+    even = rng.random(_ROWS) < _USUAL
+    stated = runs[0][2].model_errors(y=said ^ even).attrs["missable_rows"] / _ROWS
+    for size, rate in [(0, _USUAL), *product(_SIZES, (0.2, 0.3, 0.6)), (stated, 0.2)]:
         results, taken = [], np.zeros(2)
         for (X, bins, ex), _ in product(runs, range(_PLANTINGS if size else _CLEAN)):
             planted = _planted(X, size, rng) if size else np.zeros(_ROWS, bool)
@@ -125,8 +128,8 @@ def _scores(tables: list[pd.DataFrame]) -> Iterator[list[object]]:
 def _months() -> Iterator[list[object]]:
     rng = np.random.default_rng(2)
     models = {
-        "two classes": lambda X, by: X @ [1, 1, 0.5] > 0.8 + 0.75 * by,
-        "a class of 2%": lambda X, by: X @ [1, 1, 0.5] > 3.08 + 0.42 * by,
+        "two classes": lambda X, by: 0.8 + 0.75 * by < X @ [1, 1, 0.5],
+        "a class of 2%": lambda X, by: 3.08 + 0.42 * by < X @ [1, 1, 0.5],
         "20 classes": lambda X, by: (X @ [2, 2, 1] + 10 + 3 * by).clip(0, 19).astype(int),
         "a score": lambda X, by: X @ [1, 1, 0.5] + 0.75 * by,
     }

@@ -2,7 +2,8 @@ import json
 
 import numpy as np
 import pytest
-from support import command, numbers
+from sklearn.linear_model import LogisticRegression
+from support import QUICK, command, numbers
 
 import glasstree
 
@@ -104,3 +105,42 @@ def test_labels_that_look_like_a_comparison_are_not_one(rules):
     assert not ex.notices
     with pytest.raises(glasstree.GlasstreeError, match="result of glasstree"):
         rules.to_html(changes=ex)
+
+
+def test_a_comparison_leads_with_the_segment_that_holds_the_changes(tmp_path):
+    table = X.assign(race=np.random.default_rng(0).choice(list("abcde"), len(X)))
+    flipped = (table["race"] == "b") & (np.random.default_rng(1).random(len(X)) < 0.3)
+    said = old(X) == "yes"
+    found = glasstree.compare(
+        said, said ^ flipped, table, class_names=["refer", "approve"], **QUICK
+    )
+    changes = found.changes()
+    assert changes[["description", "share"]].to_numpy().tolist() == [["race is b", 1]]
+    assert changes["change_rate"][0] == flipped[table["race"] == "b"].mean()
+    assert str(found).startswith("Where race is b")
+    assert "A: refer, B: approve" in str(found)
+    found.save(tmp_path / "changes.json")
+    assert glasstree.load(tmp_path / "changes.json").changes().equals(changes)
+
+
+def test_labels_meet_probabilities_in_sorted_rows_and_in_one_row():
+    def chance(rows):
+        return np.where(retrained(rows) == "yes", 0.9, 0.0)
+
+    table = X.iloc[np.argsort(old(X))]
+    found = glasstree.compare(old, chance, table, queries=2000)
+    assert set(found.classes()["label"]) == {"agree", "A: yes, B: no"}
+    assert all(found.why(table.iloc[[at]], changes=0).agrees for at in (0, -1))
+
+
+def test_each_model_gets_its_own_columns_and_no_other_is_used():
+    a, b = (LogisticRegression().fit(X[names], old(X)) for names in (["x0", "x1"], ["x0"]))
+    differing = a.predict(X[["x0", "x1"]]) != b.predict(X[["x0"]])
+    table = X.assign(audited=differing)
+    found = glasstree.compare(a, b, table, queries=2000, search="greedy")
+    assert set(found.whole().features().query("splits > 0")["feature"]) == {"x0", "x1"}
+    functions = (lambda rows: a.predict(rows[["x0", "x1"]]), lambda rows: b.predict(rows[["x0"]]))
+    changes = glasstree.compare(*functions, table, queries=8000, search="greedy").changes()
+    assert "audited" not in changes["description"].str.cat() != ""
+    with pytest.raises(glasstree.ModelError, match="Model B"):
+        glasstree.compare(a, lambda rows: rows["x9"], table)

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import numbers
+from support import linear, numbers
 
 import glasstree
 
@@ -55,3 +55,25 @@ def test_planted_rules_recur_and_chance_ones_do_not():
     coins = np.random.default_rng(0).integers(2, size=len(table))
     chance = glasstree.explain(coins, table).prune(rules=6).stability(resamples=5)
     assert chance.rules["recurrence"].mean() < 0.2
+
+
+def test_the_model_leads_and_few_columns_are_flagged():
+    features = glasstree.explain(linear, numbers(3000, 12), search="greedy").prune(2).features()
+    assert list(features)[:2] == ["feature", "model_change"]
+    assert features["model_change"].is_monotonic_decreasing
+    assert (features["model_change"] > 0.02).sum() == 11
+    assert features["flag"][features["splits"] == 0].tolist() == ["model only"] * 3 + [""] * 8
+
+
+def test_a_score_ranks_columns_by_how_far_they_move_it():
+    ex = glasstree.explain(lambda rows: rows["x0"] + 9 * (rows["sex"] == "f"), X, queries=5000)
+    features = ex.features()
+    assert features["feature"][:2].tolist() == ["sex", "x0"]
+    assert features["model_move"][0] == pytest.approx(4.5, abs=0.8)
+    assert features["flag"][0] == "possible leak"
+
+
+@pytest.mark.parametrize(("weight", "flag"), [(0.05, "possible leak"), (0.7, "")])
+def test_one_column_that_all_but_decides_is_a_possible_leak(weight, flag):
+    features = glasstree.explain(X["x2"] + weight * X["x1"] > 0, X).features()
+    assert features[["feature", "flag"]].iloc[0].tolist() == ["x2", flag]

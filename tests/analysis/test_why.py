@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -65,3 +67,18 @@ def test_without_the_model_it_gives_the_rule_and_says_what_is_missing():
     assert len(ex.why(X[:1], lambda rows: rows[:, 0] > 0).counterfactuals) == 1
     with pytest.raises(glasstree.GlasstreeError, match="one row, not 2"):
         ex.why(X[:2])
+
+
+def test_classes_have_their_names():
+    X = numbers()
+    ex = glasstree.explain(lambda rows: (rows["x0"] > 0) * 1, X, class_names=["refer", "approve"])
+    why = ex.prune(rules=1).why(X[ex.predict(X) != ex.prune(rules=1).predict(X)][:1])
+    assert len(re.findall("says (refer|approve)", str(why))) == 3
+    assert {why.prediction, why.model_prediction} == {0, 1}
+
+
+def test_free_text_can_flip_a_model_that_reads_nothing_else():
+    X = numbers(600, 2).assign(note=[f"{'refund' * (at % 2)} order {at}" for at in range(600)])
+    ex = glasstree.explain(lambda rows: rows["note"].str.contains("refund"), X, queries=2000)
+    assert ex.why(X[:1]).counterfactuals["note"].str.contains("refund").tolist() == [True]
+    assert "fixed columns" in str(ex.why(X[:1], fixed="note"))

@@ -56,7 +56,7 @@ def measure_groups(
         surrogate.with_tally(replace(surrogate.tally, groups=counter.summed(counted)[0].groups)),
         target=context.target,
     )
-    (found,) = break_down(context, renewed, rules, counted.by_group, labelled=labelled)
+    (found,) = break_down(context, renewed, counted.by_group, labelled=labelled)
     queries, box = surrogate.settings.queries, context.request.box
     asking = shuffles is not None or bool(queries or (queries is None and not (box and box.remote)))
     # The run's shuffles tell nothing of another model.

@@ -11,6 +11,20 @@ from glasstree.table.columns import label_text
 from glasstree.target.rounding import percent
 
 _NAMED_PROXIES = 3
+TRUTH_TITLES = {
+    "model_accuracy": "Model's accuracy",
+    "observed": "Observed",
+    "false_positive_rate": "False positives",
+    "false_negative_rate": "False negatives",
+    "residual": "Mean residual",
+    "model_error": "Off by",
+}
+
+
+def truth_names(breakdown: Breakdown) -> list[str]:
+    """The figures from true labels that any group has, or would have but for privacy."""
+    known = {name for group in breakdown.groups for name in (*group.truth, *group.withheld)}
+    return [name for name in TRUTH_TITLES if name in known]
 
 
 def rate_writer(surrogate: Surrogate, breakdown: Breakdown) -> Callable[[float], str]:

@@ -9,7 +9,14 @@ import pandas as pd
 
 from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError, listing
-from glasstree.export.group_wording import direct_text, gap_text, proxy_text, rate_writer
+from glasstree.export.group_wording import (
+    TRUTH_TITLES,
+    direct_text,
+    gap_text,
+    proxy_text,
+    rate_writer,
+    truth_names,
+)
 from glasstree.rules.groups import HITS, TESTED, Breakdown, Estimate, Group, gap_parts
 from glasstree.rules.interval import ratio, wilson
 from glasstree.rules.rules import NO_RULE, Rules
@@ -74,7 +81,7 @@ class Groups:
             "ratio": self._breakdown.ratios,
             "fidelity": [*map(self._fidelity, groups)],
         }
-        for name in dict.fromkeys(name for g in groups for name in (*g.truth, *g.withheld)):
+        for name in truth_names(self._breakdown):
             figures[name] = [group.truth.get(name) for group in groups]
         heldout = self._surrogate.fidelity_on == "heldout"
         columns: dict[str, Any] = {
@@ -174,15 +181,8 @@ class Groups:
         ]
         lines["ratio"] = ["n/a" if np.isnan(each) else f"{each:.2f}" for each in table["ratio"]]
         lines["fidelity"] = table["fidelity"].map(percent)
-        for name in (
-            "model_accuracy",
-            "false_positive_rate",
-            "false_negative_rate",
-            "residual",
-            "model_error",
-        ):
-            if name in table:
-                lines[name.removeprefix("model_").replace("_", " ")] = table[name].map(rate)
+        for name in truth_names(self._breakdown):
+            lines[TRUTH_TITLES[name].lower()] = table[name].map(rate)
         more = f"\n{left_out:,} groups in between are left out." * bool(left_out)
         return (
             pd.DataFrame({title: [*cells] for title, cells in lines.items()}).to_string(index=False)

@@ -11,9 +11,10 @@ from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.fit.thresholds import short_quantiles
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.owners import strict_owners
+from glasstree.rules.headline import beats_the_baseline
 from glasstree.rules.histograms import Histogram, histogram, is_rare, owners_needed, shared_range
 from glasstree.rules.rules import Rules
-from glasstree.rules.surrogate import Permutation
+from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import Column, label_text
 from glasstree.table.features import Feature
 from glasstree.table.hashing import scramble
@@ -67,13 +68,13 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
     return replace(context, features=features), notices
 
 
-def require_something_to_say(context: Context, rules: Rules, shuffled: Permutation | None) -> None:
+def require_something_to_say(context: Context, surrogate: Surrogate, rules: Rules) -> None:
     """Rules on columns that the model never sees may find nothing, which says nothing of it."""
-    unused = set(_not_taken(context))
+    unused, shuffled = set(_not_taken(context)), surrogate.permutation
     if shuffled and any(shuffled.changed) and context.request.features is not None:
         unused |= {f.name for f, n in zip(context.features, shuffled.changed, strict=True) if not n}
     usable = context.columns.usable
-    if len(rules) == 1 and unused >= set(usable) and np.ptp(context.said):
+    if unused >= set(usable) and np.ptp(context.said) and not beats_the_baseline(surrogate, rules):
         verb = "take," if _not_taken(context) == usable else "take, or never reacts to,"
         raise GlasstreeError(
             f"features names only columns that the model does not {verb} and no rule on them "

@@ -44,7 +44,6 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     ]
     cuts, tallies = with_enough_rows(cuts, tallies, settings.min_rows)
     rules = opening_cut(cuts, tallies, target, merits, len(rows.fitted))
-    require_something_to_say(context, rules, queried.permutation)
     labels, place = rows.labels, cuts.place(rules)
     notices += [*queried.notices, *_remarks(context), *target.notices(tallies[0].totals[0])]
     if cause := labels and target.mismatch(labels, context.said):
@@ -61,9 +60,10 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     surrogate = Surrogate(
         cuts, target, (*tallies,), shapes, origin, (*notices,), queried.permutation, place
     )
+    require_something_to_say(context, surrogate, rules)
     surrogate = replace(surrogate, profile=profile(context, surrogate))
     if context.groupings:
-        surrogate = _with_breakdowns(context, surrogate, rules, counted)
+        surrogate = _with_breakdowns(context, surrogate, counted)
     return surrogate, rules, context.revised(request=replace(context.request, progress=silent))
 
 
@@ -76,16 +76,14 @@ def _with_every_class(context: Context, queried: Queried) -> Context:
     return context.revised(target=target.named(context.request.class_names))
 
 
-def _with_breakdowns(
-    context: Context, surrogate: Surrogate, rules: Rules, counted: Counted
-) -> Surrogate:
+def _with_breakdowns(context: Context, surrogate: Surrogate, counted: Counted) -> Surrogate:
     """A stated number of queries is spent by now, and an endpoint gets none by default."""
     box, origin = context.request.box, surrogate.origin
     asking = surrogate.settings.queries is None and not (box and box.remote)
     labelled = bool(surrogate.truth_figures)
     found = [
         each._replace(breakdown=examined(context, surrogate, each, asking=asking))
-        for each in break_down(context, surrogate, rules, counted.by_group, labelled=labelled)
+        for each in break_down(context, surrogate, counted.by_group, labelled=labelled)
     ]
     breakdowns = with_small_groups_withheld(context, surrogate, found)
     asked = sum(b.direct.rows * len(b.groups) for b in breakdowns if asking and b.direct)

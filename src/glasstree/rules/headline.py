@@ -98,15 +98,24 @@ def _untested(surrogate: Surrogate, rules: Rules) -> list[str]:
     return [f"No held-out row tests the rules for {name}. To hold some out, set focus to {name}."]
 
 
+def beats_the_baseline(surrogate: Surrogate, rules: Rules) -> bool:
+    figure, bar = _beside_the_baseline(surrogate, rules)
+    return len(rules) > 1 and not (figure.share <= bar or figure.low <= bar)
+
+
+def _beside_the_baseline(surrogate: Surrogate, rules: Rules) -> tuple[Figure, float]:
+    r2 = surrogate.r2(rules.nodes)
+    return (r2, 0) if r2 else (surrogate.tally.overall(rules.nodes), surrogate.baseline[1])
+
+
 def _against_the_baseline(surrogate: Surrogate, rules: Rules) -> list[str]:
-    (answer, baseline), r2 = surrogate.baseline, surrogate.r2(rules.nodes)
-    figure, bar = (r2, 0) if r2 else (surrogate.tally.overall(rules.nodes), baseline)
-    always = f"always answering {surrogate.target.text(answer)}"
-    if len(rules) > 1 and figure.share <= bar:
+    if len(rules) == 1 or beats_the_baseline(surrogate, rules):
+        return []
+    figure, bar = _beside_the_baseline(surrogate, rules)
+    always = f"always answering {surrogate.target.text(surrogate.baseline[0])}"
+    if figure.share <= bar:
         return [f"These rules do no better than {always}."]
-    if len(rules) > 1 and figure.low <= bar:
-        return [f"They may do no better than {always}: its {percent(bar)} is inside the interval."]
-    return []
+    return [f"They may do no better than {always}: its {percent(bar)} is inside the interval."]
 
 
 def _aside(figure: Figure, digits: int = 1) -> str:

@@ -104,12 +104,8 @@ class Classes:
     def in_names_of(self, models: "Classes") -> "Classes":
         """Of a comparison: with the names that the two `models` have for their own classes."""
 
-        def name(label: str) -> str:
-            return (
-                label
-                if (at := models.numbers([label])[0]) < 0 or (models.others and not at)
-                else models.names[at]
-            )
+        def name(text: str) -> str:
+            return models.name_of({"True": True, "False": False}.get(text, text))
 
         def renamed(label: Label, own: str) -> str:
             pair = _PAIR.fullmatch(own) if own == label else None
@@ -189,10 +185,13 @@ class Classes:
     def text(self, says: float) -> str:
         return self.names[int(says)] if 0 <= says < len(self) else "another class"
 
-    def change_text(self, said: float, answers: Answers, row: int) -> str:
-        label = answers.classes[answers.codes[row]]
+    def name_of(self, label: Label) -> str:
+        """One of the `others` keeps its own."""
         at = int(self.numbers([label])[0])
         return label_text(label) if at < 0 or (self.others and not at) else self.names[at]
+
+    def change_text(self, said: float, answers: Answers, row: int) -> str:
+        return self.name_of(answers.classes[answers.codes[row]])
 
     def figure(self, value: float) -> str:
         """A probability in words. Near 0 and 1 it takes more digits."""

@@ -34,7 +34,7 @@ function classes({ classes }: Evaluation): Child {
     "Classes",
     "Each pair has the earlier figure, and then the new one.",
     report(
-      ["The model says", "Rows", "Share of rows", "Rules' fidelity there", ""],
+      ["The model says", "Rows", "Share of rows", "Rules' fidelity there", "Verdict"],
       classes.map(({ name, rows, share, fidelity, shifted }) => [
         html("b", {}, name),
         count(rows),

@@ -4,20 +4,18 @@ from math import floor, log10
 
 import numpy as np
 
-from glasstree.export.group_wording import direct_text, gap_text, proxy_text, rate_writer
+from glasstree.export.group_wording import (
+    TRUTH_TITLES,
+    direct_text,
+    gap_text,
+    proxy_text,
+    rate_writer,
+    truth_names,
+)
 from glasstree.export.summary.nodes import Json
 from glasstree.rules.groups import Breakdown, Estimate
 from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import label_text
-
-_TITLES = {
-    "model_accuracy": "Model's accuracy",
-    "observed": "Observed",
-    "false_positive_rate": "False positives",
-    "false_negative_rate": "False negatives",
-    "residual": "Mean residual",
-    "model_error": "Off by",
-}
 
 
 def summarise_groups(surrogate: Surrogate, breakdown: Breakdown) -> Json:
@@ -47,8 +45,7 @@ def summarise_groups(surrogate: Surrogate, breakdown: Breakdown) -> Json:
 
 def _outcome(surrogate: Surrogate, breakdown: Breakdown) -> Json:
     groups, rate, subject = breakdown.groups, rate_writer(surrogate, breakdown), breakdown.subject
-    known = {name for group in groups for name in (*group.truth, *group.withheld)}
-    figures = [name for name in _TITLES if name in known]
+    figures = truth_names(breakdown)
     ends = [end for group in groups for end in group.rate if end is not None]
     start = min(ends) if subject is None else 0
     reach = (max(ends) - start) or 1
@@ -63,7 +60,7 @@ def _outcome(surrogate: Surrogate, breakdown: Breakdown) -> Json:
         "direct": direct_text(surrogate, breakdown),
         "isDirect": bool(breakdown.direct and breakdown.direct.changed),
         "extremes": [groups.index(group) for group in breakdown.extremes],
-        "titles": [_TITLES[name] for name in figures],
+        "titles": [TRUTH_TITLES[name] for name in figures],
         "groups": [
             {
                 "rate": texts(group.rate),

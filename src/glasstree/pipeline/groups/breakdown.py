@@ -18,7 +18,6 @@ from glasstree.pipeline.independence import independent_rows, unit_numbers
 from glasstree.rules.groups import Breakdown, DirectUse, Estimate, Group
 from glasstree.rules.interval import wilson
 from glasstree.rules.privacy import FEWEST_ROWS, shareable_groups
-from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 
 
@@ -32,13 +31,16 @@ class Coded(NamedTuple):
 
 
 def break_down(
-    context: Context, surrogate: Surrogate, rules: Rules, sums: Floats, *, labelled: bool
+    context: Context, surrogate: Surrogate, sums: Floats, *, labelled: bool
 ) -> Iterator[Coded]:
     """From the sums `by_group`."""
     rows, target, counter = context.rows, context.target, context.counter([]).groups
     assert counter is not None
     truth = target.truth(rows.labels) if labelled and rows.labels else None
-    agrees = target.agrees(context.said, surrogate.says(rules.route(context.usable, len(rows))))
+    # How misses gather in units is judged on the largest cut, and holds for every other.
+    whole = surrogate.cuts.whole
+    ruled = surrogate.on(whole).says(whole.route(context.usable, len(rows)))
+    agrees = target.agrees(context.said, ruled)
     parts = zip(context.groupings, context.group_codes, counter.starts.tolist(), strict=False)
     for grouping, codes, start in parts:
         measures = counter.measures(grouping, context.said, truth, rows.scored)
