@@ -144,3 +144,22 @@ def test_each_model_gets_its_own_columns_and_no_other_is_used():
     assert "audited" not in changes["description"].str.cat() != ""
     with pytest.raises(glasstree.ModelError, match="Model B"):
         glasstree.compare(a, lambda rows: rows["x9"], table)
+
+
+def points(rows):
+    return (rows["x0"] * 9000).round()
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "apart"),
+    [
+        (points, lambda rows: points(rows) + 5000, 5000),
+        (lambda rows: rows["x0"], lambda rows: rows["x0"] + 20.1, 20.1),
+        (lambda rows: rows["x0"], lambda rows: rows["x0"].astype(np.float32), 0),
+    ],
+)
+def test_scores_that_are_one_step_apart_give_one_rule_and_no_segment(a, b, apart):
+    found = glasstree.compare(a, b, X, **QUICK)
+    assert (found.rules()["prediction"].tolist(), found.fidelity) == ([apart], 1)
+    assert found.changes().empty
+    assert "too few" not in str(found)

@@ -192,3 +192,28 @@ def test_the_command_prints_the_groups(tmp_path):
     words = ["explain", "log.csv", "--predictions", "said", "--search", "greedy", "--by", "TEAM"]
     by = json.loads(command(*words, "--json", cwd=tmp_path).stdout)["by"]["team"]
     assert (by["lowest"], sum(each["rows"] for each in by["groups"])) == ("gold", len(X))
+
+
+def test_a_hidden_error_rate_does_not_follow_from_the_others():
+    few, chance = X.index < 40, 1 / (1 + np.exp(-X["x0"]))
+    ex = glasstree.explain(chance, X, np.where(few, X.index > 0, TRUTH), by={"few": few}, **QUICK)
+    shown = ex.by("few", private=True).groups
+    assert shown[["observed", "false_positive_rate"]].isna().all(axis=None)
+
+
+def test_a_small_table_still_shows_its_large_groups():
+    ex = glasstree.explain(fair, X[:600], TRUTH[:600], by=["badge", "x2"], queries=9000)
+    assert ex.by("x2", private=True).groups["model_accuracy"].notna().all()
+
+
+def test_a_stated_number_of_queries_covers_the_test_of_direct_use():
+    heard = []
+    ex = glasstree.explain(
+        lambda rows: heard.append(len(rows)) or biased(rows),
+        X,
+        by="team",
+        queries=5000,
+        search="greedy",
+    )
+    assert sum(heard) <= len(X) + 5000 + 200
+    assert ex.by("team").model_change == pytest.approx(fair(X).mean(), abs=0.08)

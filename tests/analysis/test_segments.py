@@ -72,7 +72,7 @@ def test_an_empty_table_says_what_could_be_missed_and_that_size_is_found(plain):
     planted = (X["x1"] > edge) & (X["x2"] > edge)
     labels = (SAID ^ coins(np.where(planted, 0.2, 0.1), seed) for seed in range(20))
     assert sum(not plain.model_errors(y=y).empty for y in labels) >= 16
-    assert "too few" in str(glasstree.explain(SAID[:12], X[:12], ~SAID[:12]).model_errors())
+    assert "too few" in str(glasstree.explain(SAID[:12], X[:12], SAID[:12]).model_errors())
 
 
 def test_rules_that_know_their_rows_by_heart_still_show_their_blind_spot():

@@ -88,6 +88,7 @@ BROKEN = {
     "unit": {"gain": lambda X: X["gain"] * 100},
     "unseen": {"meal": lambda X: X["meal"].replace("fish", "Fish")},
     "distribution": {"seats": lambda X: X["seats"] + 15},
+    "range": {"seats": lambda X: X["seats"].mask(X.index < 100, -1)},
     "type": {"seats": "many"},
 }
 
@@ -177,3 +178,22 @@ def test_check_fails_on_a_shift_unless_told_not_to(ex, tmp_path):
     assert result["model_accuracy"] < 0.8
     assert "have shifted" in (tmp_path / "check.html").read_text(encoding="utf-8")
     assert command(*check, "--max-shift", "inf", cwd=tmp_path).returncode == 0
+
+
+def test_what_failed_or_fell_leads_the_verdict(ex):
+    X = month(1)
+    result = ex.evaluate(X, late, y=late(X[::-1]))
+    assert "but its accuracy has fallen" in repr(result).splitlines()[0]
+    floored = result.held_to(fidelity=0.9, model_accuracy=0.8)
+    assert re.match("Model accuracy .* is below 0.8", repr(floored))
+    assert floored.shortfalls[0] in floored.to_html()
+    with pytest.raises(glasstree.GlasstreeError, match="gives probabilities"):
+        ex.evaluate(X, np.linspace(0, 1, len(X)))
+    with pytest.raises(glasstree.GlasstreeError, match="'delay', which the rules test"):
+        ex.evaluate(X.drop(columns="delay"), late(X))
+
+
+def test_a_score_that_keeps_its_mean_and_loses_its_spread_fails():
+    X, new = numbers(3000), numbers(3000, seed=1)
+    result = glasstree.explain(X["x0"], X, tolerance=3, **QUICK).evaluate(new, new["x0"] / 2)
+    assert [reason[:7] for reason in result.reasons] == ["R² fell"]

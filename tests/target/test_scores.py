@@ -203,9 +203,10 @@ def test_blind_spots_and_signed_residuals():
         glasstree.explain(bump, X, features=["x0", "x1", "x2"], **QUICK)
         .prune(rules=4)
         .blind_spots()
+        .set_index("description")
+        .loc["x2 > 1.3"]
     )
-    assert "x2 > 1" in spot["description"][0]
-    assert spot["model_says"][0] > spot["rules_say"][0] + 2
+    assert spot["model_says"] > spot["rules_say"] + 2
 
 
 def test_why_gives_the_changes_that_move_the_score_most(scored):

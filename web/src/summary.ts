@@ -155,7 +155,6 @@ export interface Outcome {
 /** Rules on new rows. A pair has the earlier figure, and then the new one. */
 export interface Evaluation {
   about: { model: string; data: string | null; now: string; rows: number; version: string };
-  shifted: boolean;
   verdict: string;
   limit: string;
   reasons: string[];

@@ -1,6 +1,7 @@
 """How each column of a later table differs from the one that was explained."""
 
 from dataclasses import replace
+from math import log10
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from glasstree.errors import GlasstreeError, listing
 from glasstree.pipeline.describe import named_values
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.profiling import outline, profiled_rows
-from glasstree.rules.profile import ColumnProfile, bins_of, size_of
+from glasstree.rules.profile import ColumnProfile, bins_of, share_outside, size_of
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.wording import value_text
 from glasstree.table.columns import Column, label_text
@@ -102,6 +103,7 @@ def _compared(
     distance = np.abs(apart).max() if ordered else np.abs(apart).sum() / 2
     if ordered:
         found = _unit(context, feature, column, some, before, distance) if sure.any() else None
+        found = found or _far_outside(context, feature, column, some, before, now, distance)
         found = found or _moved_numbers(feature, before, shares, sure)
     else:
         found = _unseen(context, feature, column, now, before, named=named)
@@ -144,10 +146,35 @@ def _unit(
     if min(left(0), left(0.05)) > _LEFT * distance:
         return None
     times = max(factor, 1 / factor)
-    near = round_number_near(times)
-    text = f"{near if abs(times / near - 1) < 0.06 else float(f'{times:.2g}'):,.10g}"
+    # The factor is known only roughly, so the roundest number near it is named.
+    rounder = [(10.0 ** round(log10(times)), 0.15), (round_number_near(times), 0.06)]
+    near = next((n for n, slack in rounder if abs(times / n - 1) < slack), float(f"{times:.2g}"))
+    text = f"{near:,.10g}"
     how = f"{text} times" if factor > 1 else f"1/{text} of"
     return "unit", f"is about {how} what it was, as after a change of unit"
+
+
+def _far_outside(
+    context: Context,
+    feature: Feature,
+    column: Column,
+    some: Ints,
+    before: ColumnProfile,
+    now: ColumnProfile,
+    distance: float,
+) -> Change | None:
+    """Such as a new code for "unknown". It is no news if the whole column has moved further."""
+    if before.usual is None:
+        return None
+    share = share_outside(
+        feature.read(column).numbers(some), context.rows.weight[some], before.usual
+    )
+    sure = exceeds(_shares(now, share), _shares(before, before.outside), _SURE)
+    if not sure or share - before.outside < max(_FEW, distance / 4):
+        return None
+    low, high = (value_text(feature.kind, end) for end in before.usual)
+    rows = f"{percent(share)} of rows, against {percent(before.outside)} before"
+    return "range", f"is outside {low} to {high} in {rows}"
 
 
 def _moved_numbers(

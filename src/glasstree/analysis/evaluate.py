@@ -9,11 +9,16 @@ import pandas as pd
 from glasstree.analysis.context import is_its_table, with_features
 from glasstree.analysis.drift import column_shifts
 from glasstree.analysis.misses import missed_by
-from glasstree.analysis.rule_shifts import earlier_fidelity, independent_rows, rule_shifts
-from glasstree.analysis.segments import Searched, find_segments
+from glasstree.analysis.rule_shifts import (
+    accuracy_fell,
+    earlier_fidelity,
+    independent_rows,
+    rule_shifts,
+)
+from glasstree.analysis.segments import Found, Searched, find_segments
 from glasstree.analysis.shifts import Period, Share, judge, period
-from glasstree.arrays import Ints, Mask
-from glasstree.errors import GlasstreeError, require_columns
+from glasstree.arrays import Floats, Ints
+from glasstree.errors import GlasstreeError, listing
 from glasstree.pipeline.gather import Context, gathering
 from glasstree.pipeline.profiling import independent_answers
 from glasstree.pipeline.request import Request
@@ -28,7 +33,7 @@ from glasstree.workers import Workers
 # Segments are sought among the other rows, and must hold on this share too.
 _CONFIRMING = 0.2
 # The rules around a segment must have lost this many standard errors of fidelity.
-_SLIPPED = 3
+_SLIPPED, _SUSPECT = 3, 2.5
 # Where rules miss nearly everywhere, only a rate this many times the rest's is news.
 _WORSE = 1.5
 
@@ -57,12 +62,19 @@ class Measured:
     reasons: list[str]
     notices: list[str]
     private_truth: dict[str, tuple[float, float]]
+    accuracy_fell: bool
+    # A sentence for each floor that was set and not reached.
+    shortfalls: tuple[str, ...] = ()
 
 
 def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: float) -> Measured:
     with Workers() as workers, gathering(request, workers, 1, GLIMPSE_ROWS) as (source, context):
         names = surrogate.names_in(context.columns.kept, named=source.named)
-        require_columns((names[at] for at in rules.used), context.columns.kept)
+        if lost := [names[at] for at in rules.used if names[at] not in context.columns.kept]:
+            raise GlasstreeError(
+                f"The table has no column {listing(lost)}, which the rules test. Keep it in the "
+                "table, even if the model no longer takes it."
+            )
         if (labels := context.rows.labels) and (
             cause := context.target.mismatch(labels, context.said)
         ):
@@ -100,11 +112,15 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
         private_segments,
         max_shift,
         reasons,
-        [*cautions(renewed, rules), *_notices(surrogate, context, own=own)],
+        [
+            *(text.replace("But the", "The") for text in cautions(renewed, rules)),
+            *_notices(surrogate, context, own=own),
+        ],
         {
             name: (float(values[0]), float(shown.truth_figures.get(name, [np.nan])[0]))
             for name, values in shown_now.truth_figures.items()
         },
+        accuracy_fell(shown_now, shown),
     )
 
 
@@ -157,31 +173,38 @@ def _new_misses(
     ruled = rows.ordered[nodes[rows.ordered] != NO_RULE]
     held = rows.units.draw[ruled] < _CONFIRMING
     fault = missed_by(renewed.says(nodes), context)
-    searched = find_segments(context, [fault], ruled[~held], ruled[held], every_row=True)
-    kept = [
-        each
-        for each in searched.found
-        if each.segment.rate > _WORSE * (each.segment.elsewhere or 0)
-        and _slipped(renewed, context, nodes, each.inside, was)
-    ]
+    # The search is spared unless the whole, or some rule, has lost nearly enough.
+    around = [np.ones(len(was.share)), *(np.arange(len(was.share)) == node for node in rules.nodes)]
+    losses = [_loss(renewed, was, rules.nodes, part * renewed.tally.share) for part in around]
+    sought = None if any(lost > _SUSPECT * error for lost, error in losses) else set[int]()
+    searched = find_segments(
+        context, [fault], ruled[~held], ruled[held], columns=sought, every_row=True
+    )
+
+    def is_new(found: Found) -> bool:
+        """The earlier rows are gone, so each rule's loss counts by its rows in the segment."""
+        inside = ruled[found.inside[ruled]]
+        part = np.bincount(nodes[inside], rows.weight[inside], len(was.share))
+        lost, error = _loss(renewed, was, rules.nodes, part)
+        worse = found.segment.rate > _WORSE * (found.segment.elsewhere or 0)
+        return worse and lost > _SLIPPED * error
+
+    unnoticed = _SLIPPED * losses[0][1] * context.survey.n_rows
+    searched = Searched([*filter(is_new, searched.found)], searched.missable.below(unnoticed))
     used = {features[at].name for at in renewed.cuts.used}
     named = {at for at, feature in enumerate(context.features) if feature.name in used}
-    searched = searched._replace(found=kept)
     return searched, searched.private(context, named)
 
 
-def _slipped(renewed: Surrogate, context: Context, nodes: Ints, inside: Mask, was: Share) -> bool:
-    """The earlier rows are gone, so each rule's loss counts by how much of it is in the segment."""
-    tally, weight = renewed.tally, context.rows.weight
-    part = np.bincount(nodes[inside] - NO_RULE, weight[inside], len(tally.rows) + 1)
-    now, part = tally.fidelity, part[1:]
-    known = (part > 0) & (was.rows > 0) & (now.rows > 0)
-    shares, rows = (
-        np.array(pair)[:, known] for pair in ((now.share, was.share), (now.rows, was.rows))
-    )
+def _loss(renewed: Surrogate, was: Share, nodes: Ints, part: Floats) -> tuple[float, float]:
+    """The fidelity that some rules have lost, each counted by its `part`, and its error."""
+    now = renewed.tally.fidelity
+    known = nodes[(was.rows[nodes] > 0) & (now.rows[nodes] > 0)]
+    shares = np.array([now.share[known], was.share[known]])
+    rows = np.array([now.rows[known], was.rows[known]])
     pooled = ((shares * rows).sum(axis=0) + 0.5) / (rows.sum(axis=0) + 1)
     variance = part[known] ** 2 @ (pooled * (1 - pooled) * (1 / rows).sum(axis=0))
-    return bool(part[known] @ (shares[1] - shares[0]) > _SLIPPED * variance**0.5)
+    return float(part[known] @ (shares[1] - shares[0])), float(variance**0.5)
 
 
 def _catches(now: Surrogate, before: Surrogate, rules: Rules, *, own: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.groups.breakdown import break_down, examined
 from glasstree.pipeline.groups.choosing import with_groupings
+from glasstree.pipeline.groups.swapping import swap_budget
 from glasstree.pipeline.request import BY, by_roles, chosen_columns
 from glasstree.pipeline.rows import by_table
 from glasstree.rules.groups import Breakdown
@@ -57,8 +58,7 @@ def measure_groups(
         target=context.target,
     )
     (found,) = break_down(context, renewed, counted.by_group, labelled=labelled)
-    queries, box = surrogate.settings.queries, context.request.box
-    asking = shuffles is not None or bool(queries or (queries is None and not (box and box.remote)))
+    queries = swap_budget(context, surrogate.settings.queries)
     # The run's shuffles tell nothing of another model.
     known = renewed if context.request.about is None else replace(renewed, permutation=None)
-    return known, examined(context, known, found, asking=asking, rows=shuffles)
+    return known, examined(context, found, queries, shuffles)

@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from glasstree.analysis.shifts import Share, differ
+from glasstree.analysis.shifts import Share, differ, exceeds
 from glasstree.arrays import Array, Mask
 from glasstree.rules.interval import ratio
 from glasstree.rules.moments import variance
@@ -70,6 +70,11 @@ def rule_shifts(renewed: Surrogate, surrogate: Surrogate, rules: Rules, was: Sha
     if lacking := _without_a_rule(rules, now):
         table = pd.concat([table.astype({"prediction": object}), pd.DataFrame(lacking)])
     return table.reset_index(drop=True)
+
+
+def accuracy_fell(renewed: Surrogate, surrogate: Surrogate) -> bool:
+    known = all("model_accuracy" in each.truth_figures for each in (renewed, surrogate))
+    return known and bool(exceeds(_accuracy(surrogate), _accuracy(renewed), _SURE)[0])
 
 
 def _accuracy(surrogate: Surrogate) -> Share:

@@ -103,7 +103,7 @@ def find_segments(
     weight = np.zeros(len(context.rows))
     weight[fitted], weight[scored] = context.rows.weight[fitted], context.rows.weight[scored]
     kept = sorted(_once_each(found, weight), key=lambda each: -each.segment.excess)
-    return Searched(kept, _missable(context, faults, trials[0], measured, len(usable)))
+    return Searched(kept, _missable(context, faults, trials[0], measured, len(context.usable)))
 
 
 def _once_each(found: list[tuple[Found, Fault]], weight: Floats) -> list[Found]:

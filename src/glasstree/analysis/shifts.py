@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glasstree.arrays import Array, Floats, Mask
-from glasstree.rules.interval import Z_95, ratio, wilson
+from glasstree.rules.interval import Z_95, Figure, ratio, wilson
 from glasstree.rules.moments import variance
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
@@ -33,6 +33,7 @@ class Period(NamedTuple):
     # Only for a score.
     mean: float | None = None
     deviation: float = 0
+    r2: Figure | None = None
 
 
 def exceeds(first: Share, second: Share, errors: float, factor: float = 1) -> Mask:
@@ -80,7 +81,9 @@ def period(
         return found
     spread = variance(moments.with_weight(tally.weight))[0] / tally.weight[0]
     mean = float(moments.means(tally.weight)[0])
-    return found._replace(mean=mean, deviation=float(moments.unit * spread**0.5))
+    return found._replace(
+        mean=mean, deviation=float(moments.unit * spread**0.5), r2=surrogate.r2(nodes)
+    )
 
 
 def judge(
@@ -107,7 +110,11 @@ def judge(
     )
     if now.mean is not None and before.mean is not None:
         table.insert(0, "label", None)
-        return table[:0], [*_mean_moved(renewed, now, before, max_shift), *reasons]
+        return table[:0], [
+            *_mean_moved(renewed, now, before, max_shift),
+            *reasons,
+            *_r2_fell(now.r2, before.r2, max_shift),
+        ]
     table.insert(0, "label", target.class_labels())
     told = [
         _told(f"{subject} {target.text(at)}", *figures, at)
@@ -145,6 +152,15 @@ def _mean_moved(renewed: Surrogate, now: Period, before: Period, limit: float) -
         f"The model's mean {target.score_name} {'rose' if now.mean > before.mean else 'fell'} from "
         f"{target.figure(before.mean)} to {target.figure(now.mean)}{size}."
     ]
+
+
+def _r2_fell(now: Figure | None, before: Figure | None, limit: float) -> list[str]:
+    """It is a score's fidelity too, and shows a changed spread that the tolerance may cover."""
+    if not (now and before and before.low > 0 and now.high < (1 - limit) * before.low):
+        return []
+    if before.share - now.share < _HALF_A_POINT:
+        return []
+    return [f"R² fell from {percent(float(before.share))} to {percent(float(now.share))}."]
 
 
 def _told(subject: str, now: Share, before: Share, at: int) -> str:

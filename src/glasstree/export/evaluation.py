@@ -1,7 +1,7 @@
 """What `evaluate` gives: tables, a verdict, a text and a page."""
 
-from dataclasses import dataclass, field
-from math import isnan
+from dataclasses import dataclass, field, replace
+from math import isnan, nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +62,7 @@ class Evaluation:
             r2 = own.r2(nodes)
             figures |= {f"r2{suffix}": r2 and float(r2.share), f"mean_score{suffix}": period.mean}
             for name in renewed.truth_figures.keys() & {"model_accuracy", "model_error"}:
-                value = own.truth_figures.get(name, [float("nan")])[0]
+                value = own.truth_figures.get(name, [nan])[0]
                 value = measured.private_truth[name][bool(suffix)] if private else value
                 figures[f"{name}{suffix}"] = None if isnan(value) else float(value)
         found = measured.private_segments if private else measured.segments
@@ -81,6 +81,24 @@ class Evaluation:
             measured.notices,
             **figures,
         )
+
+    @property
+    def shortfalls(self) -> list[str]:
+        return [*self._measured.shortfalls]
+
+    def held_to(self, **floors: float) -> "Evaluation":
+        """With the figures that miss their floors as `shortfalls`, which then lead its verdict.
+
+        A figure that is n/a reaches no floor.
+        """
+        values = {name: getattr(self, name) for name in floors if floors[name]}
+        values = {name: nan if value is None else value for name, value in values.items()}
+        shortfalls = tuple(
+            f"{name.replace('_', ' ').capitalize()} {value:.4f} is below {floors[name]}."
+            for name, value in values.items()
+            if not value >= floors[name]
+        )
+        return replace(self, _measured=replace(self._measured, shortfalls=shortfalls))
 
     def private(self) -> "Evaluation":
         """Without the figures that every export leaves out."""

@@ -55,7 +55,7 @@ def gap_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
     aside = (
         ""
         if not over or over.low is None
-        else f" (95% interval {_outwards(over.low, over.high or 0)})"
+        else f" (95% interval {'–'.join(outwards(over.low, over.high or 0))})"
     )
     ratio = f" That is a ratio of {over.value:.2f}{aside}." if over else ""
     return f"{opening}{extremes}.{ratio}" + " The gap could be chance." * (
@@ -68,7 +68,7 @@ def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
     if direct is None:
         return f"The model was not asked whether it uses {name} itself."
     if not direct.rows:
-        return f"The model does not take {name} as a column."
+        return f"The model does not take {name} as a column, but may use what it is tied to."
     if not direct.changed:
         bound = percent(float(wilson(np.array(0.0), np.array(float(direct.rows)))[1]))
         return (
@@ -80,9 +80,7 @@ def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
         f"{percent(direct.changed / direct.rows)} of {direct.rows:,} answers."
     )
     tried = sorted(
-        (g.if_all, label_text(g.label))
-        for g in breakdown.groups
-        if g.if_all is not None and g.comparable
+        (g.if_all, label_text(g.label)) for g in breakdown.groups if g.if_all is not None
     )
     if len(tried) < 2:
         return text
@@ -105,5 +103,6 @@ def proxy_text(breakdown: Breakdown) -> str:
     )
 
 
-def _outwards(low: float, high: float) -> str:
-    return f"{np.floor(100 * low + 1e-9) / 100:.2f}–{np.ceil(100 * high - 1e-9) / 100:.2f}"
+def outwards(low: float, high: float) -> list[str]:
+    """The ends of a ratio's interval."""
+    return [f"{end / 100:.2f}" for end in (np.floor(100 * low + 1e-9), np.ceil(100 * high - 1e-9))]

@@ -19,6 +19,7 @@ _TERMS: dict[Question, tuple[str, str]] = {
     "changes": ("change_rate", "the two models differ"),
     "new_misses": ("disagreement", "the rules miss the model"),
 }
+_NEARLY_ALL = 0.8
 
 
 class Segments(pd.DataFrame):
@@ -33,6 +34,8 @@ class Segments(pd.DataFrame):
 
 def missable_text(question: Question, missable: Missable) -> str:
     wrong, usual = _TERMS[question][1], percent(missable.usual)
+    if missable.always is None and missable.usual > _NEARLY_ALL:
+        return f"Overall, {wrong} on {usual} of rows, so no part of the table can stand out."
     if missable.always is None:
         return "The rows are too few to tell: a segment of any size could have been overlooked."
     if missable.probability:

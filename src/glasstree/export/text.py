@@ -63,7 +63,7 @@ def figure_notes(surrogate: Surrogate) -> list[str]:
         mean = "mean of" if target.focus is None else f"rate of {target.text(target.focus)} among"
         notes.append(f"Observed is the {mean} the true labels, on the rows that have one.")
         if surrogate.tally.withheld is not None and surrogate.tally.withheld.any():
-            notes.append("It is n/a where, beside the other lists, it could give some away.")
+            notes.append("It is n/a where, beside other figures, it could give some away.")
     return [" ".join(notes)] if notes else []
 
 

@@ -87,15 +87,15 @@ class Search:
     def __init__(self, training: TrainingSet) -> None:
         self._features, self._bins = training.features, choose_bins(training, SERIAL)
         self._data = bin_rows(training, self._bins, SERIAL)
-        self._every = np.arange(len(self._bins.features))
+        self._every = self._columns = np.arange(len(self._bins.features))
         self._runs: dict[tuple[int, bool], _Runs] = {}
         self._menus: dict[tuple[bytes, bool], tuple[_Runs, Ints]] = {}
 
     def best(self, stakes: Stakes) -> Described | None:
         self._stakes = np.column_stack(stakes)
-        self._whole, self._columns = self._stakes.sum(axis=0), self._every
-        level = self._narrowed((), self._every, _MOST_COLUMNS)
-        if len(self._every) > _MOST_COLUMNS:
+        self._whole = self._stakes.sum(axis=0)
+        level = self._narrowed((), most=_MOST_COLUMNS)
+        if level and len(self._columns) > _MOST_COLUMNS:
             self._columns = np.sort([each.asked[0].column for each in level])
         found = level[:_REFINED]
         for width in _BEAM:

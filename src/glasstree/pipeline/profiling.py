@@ -1,16 +1,19 @@
 """The outline of a table's columns and of the model's answers."""
 
 from dataclasses import replace
+from math import floor, log10
 
 import numpy as np
+import pandas as pd
 
 from glasstree.arrays import Ints
 from glasstree.pipeline.describe import shareable_edges
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.independence import independent_rows, unit_numbers
+from glasstree.rules.histograms import shared_range
 from glasstree.rules.interval import ratio
 from glasstree.rules.privacy import FEWEST_ROWS
-from glasstree.rules.profile import ColumnProfile, Profile, bins_of, size_of
+from glasstree.rules.profile import ColumnProfile, Profile, bins_of, share_outside, size_of
 from glasstree.rules.surrogate import Surrogate
 from glasstree.table.columns import Column
 
@@ -35,6 +38,9 @@ def profile(context: Context, surrogate: Surrogate) -> Profile:
         fewest = FEWEST_ROWS / len(some) * (feature.kind == "category" and at not in used)
         shares = tuple(round(share, 5) * (share >= fewest) for share in own.shares)
         columns[at] = replace(own, shares=shares, edges=edges, size=size)
+        if feature.kind == "number" and (usual := _usual_range(context, whole, some)):
+            outside = share_outside(column.numbers(), context.rows.weight[some], usual)
+            columns[at] = replace(columns[at], usual=usual, outside=outside)
     return Profile(independent_answers(context), dict(sorted(columns.items())))
 
 
@@ -64,6 +70,20 @@ def independent_answers(context: Context) -> float:
     values = context.target.indicators(context.said[some], _JUDGED)
     found = independent_rows(values, rows.weight[some], unit_numbers(rows, some, context.holdout))
     return round(found, 1)
+
+
+def _usual_range(context: Context, column: Column, some: Ints) -> tuple[float, float] | None:
+    """Well beyond the values that several owners reach, and rounded outwards."""
+    some = some[np.isfinite(column.numbers(some))]
+    values, owners = column.numbers(some).clip(-1e300, 1e300), context.owners[some]
+    least = max(context.request.settings.min_category_rows, len(some) // 200)
+    if len(pd.unique(owners)) < 2 * least:
+        return None
+    low, high = shared_range(values, owners, least)
+    if not (margin := (high - low) / 5) > 0:
+        return None
+    digits = -floor(log10(margin / 2))
+    return round(low - margin, digits), round(high + margin, digits)
 
 
 def _scale(context: Context, column: Column, some: Ints) -> tuple[tuple[float, ...], float | None]:

@@ -88,6 +88,7 @@ def plan_queries(context: Context, asker: Asker) -> tuple[int, int]:
             f"queries can be at most {_MOST_CELLS // width:,} for {width:,} columns."
         )
     total = min(DEFAULT_QUERIES, _DEFAULT_CELLS // width) if asked is None else asked
+    total -= queries_for_groups(context) or 0
     each = min(int(total * _SHUFFLED_SHARE) // width, _MOST_SHUFFLED)
     each = each if each >= _FEWEST_SHUFFLED else 0
     shaping = total - each * width
@@ -98,6 +99,12 @@ def plan_queries(context: Context, asker: Asker) -> tuple[int, int]:
         # Mixing the cells of a single column makes nothing new.
         shaping = shaping if shaping >= _FEWEST_QUERIES and width > 1 else 0
     return shaping, each
+
+
+def queries_for_groups(context: Context) -> int | None:
+    """The part of a stated number of queries that tests the model's use of the `by` columns."""
+    asked = context.request.settings.queries
+    return None if asked is None else int(asked * _SHUFFLED_SHARE) * (context.rows.by is not None)
 
 
 def make_synthetic(

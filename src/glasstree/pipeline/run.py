@@ -8,9 +8,10 @@ from glasstree.pipeline.describe import describe, histograms, require_something_
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.groups.breakdown import break_down, examined, with_small_groups_withheld
 from glasstree.pipeline.groups.choosing import with_groupings
+from glasstree.pipeline.groups.swapping import swap_budget
 from glasstree.pipeline.opening import opening_cut
 from glasstree.pipeline.profiling import profile
-from glasstree.pipeline.query import Queried, query
+from glasstree.pipeline.query import Queried, queries_for_groups, query
 from glasstree.pipeline.ranges import score_ranges
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.train import train, with_enough_rows
@@ -51,10 +52,14 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
         tallies = [replace(tally, truth=None, truth_sums=None) for tally in tallies]
     elif labels:
         notices += target.remarks_on(labels)
-    if labels and len(tallies) > 1 and tallies[0].truth is not None:
+    if labels and (len(tallies) > 1 or context.groupings) and tallies[0].truth is not None:
         known = target.labelled(target.truth(labels)) & (rows.weight > 0)
         tallies = with_overlaps_withheld(
-            cuts, tallies, [s[known] for s in context.stops(cuts)], place
+            cuts,
+            tallies,
+            [s[known] for s in context.stops(cuts)],
+            place,
+            roomy=bool(context.groupings),
         )
     shapes, origin = histograms(context, cuts.used), _origin(context, queried, counted)
     surrogate = Surrogate(
@@ -77,16 +82,15 @@ def _with_every_class(context: Context, queried: Queried) -> Context:
 
 
 def _with_breakdowns(context: Context, surrogate: Surrogate, counted: Counted) -> Surrogate:
-    """A stated number of queries is spent by now, and an endpoint gets none by default."""
-    box, origin = context.request.box, surrogate.origin
-    asking = surrogate.settings.queries is None and not (box and box.remote)
+    stated, origin = queries_for_groups(context), surrogate.origin
+    queries = swap_budget(context, stated and stated // len(context.groupings))
     labelled = bool(surrogate.truth_figures)
     found = [
-        each._replace(breakdown=examined(context, surrogate, each, asking=asking))
+        each._replace(breakdown=examined(context, each, queries))
         for each in break_down(context, surrogate, counted.by_group, labelled=labelled)
     ]
     breakdowns = with_small_groups_withheld(context, surrogate, found)
-    asked = sum(b.direct.rows * len(b.groups) for b in breakdowns if asking and b.direct)
+    asked = sum(b.direct.rows * len(b.groups) for b in breakdowns if b.direct)
     origin = replace(origin, synthetic_rows=origin.synthetic_rows + asked)
     return replace(surrogate, breakdowns=breakdowns, origin=origin)
 

@@ -3,7 +3,7 @@
 They are aggregates only.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -52,6 +52,14 @@ class Missable:
     rows: int | None
     always: int | None
     probability: bool = False
+
+    def below(self, misses: float) -> "Missable":
+        """Where a segment is also overlooked unless it adds so many misses."""
+
+        def largest(rows: int | None, rate: float) -> int | None:
+            return rows and max(rows, round(float(f"{misses / (rate - self.usual):.2g}")))
+
+        return replace(self, rows=largest(self.rows, self.rate), always=largest(self.always, 1))
 
 
 Question = Literal["blind_spots", "model_errors", "changes", "new_misses"]

@@ -66,19 +66,25 @@ def _coarse(means: Floats, rows: Array, size: float) -> Floats:
 
 
 def with_overlaps_withheld(
-    cuts: Cuts, tallies: Sequence[Tally], stops: Sequence[Ints], first: int
+    cuts: Cuts, tallies: Sequence[Tally], stops: Sequence[Ints], first: int, *, roomy: bool
 ) -> list[Tally]:
-    """`stops` are those of the labelled rows, or of a sample. The list at `first` loses nothing."""
+    """`stops` are those of the labelled rows, or of a sample. The list at `first` loses nothing.
+
+    If `roomy`, figures cover twice the rows that they must, so that groups can have some too.
+    """
+    fewest = FEWEST_ROWS * (1 + roomy)
     order = sorted(range(len(tallies)), key=lambda place: place != first)
-    offered = [_shareable(tallies[place], cuts.wholes[place].shape) for place in order]
+    offered = [_shareable(tallies[place], cuts.wholes[place].shape, fewest) for place in order]
     labelled = [np.zeros(0) if tally.truth is None else tally.truth[:, 0] for tally in tallies]
     # What is safe on some of the rows is safe on all.
     some = [stops[place][:: len(stops[0]) // _JUDGED_ROWS + 1] for place in order]
-    kept = admitted(offered, some, FEWEST_ROWS, every_row=len(some[0]) == labelled[0][0])
+    whole = len(some[0]) == labelled[0][0]
+    kept = admitted(offered, some, fewest, every_row=whole) if len(tallies) > 1 else offered
     marked = list(tallies)
     for place, own in zip(order, kept, strict=True):
         # One missing figure would follow from the others anyway.
         withheld = ~own & (labelled[place] > 0)
+        withheld[0] = False
         marked[place] = replace(tallies[place], withheld=withheld * (withheld.sum() > 1))
     return marked
 
@@ -100,14 +106,17 @@ def shareable_groups(
         for node in np.flatnonzero(~shown)[int(not shown[0]) :].tolist():
             holder[node] = holder[whole.shape.parent[node]]
         cells.append(holder[own])
+    ranks = []
     for codes, size in partitions:
-        sums = (np.bincount(codes, each, size).tolist() for each in (None, weight, weight**2))
-        offered.append(np.array([True, *map(_is_enough, *sums)]))
-        cells.append(codes + 1)
+        # The largest groups are admitted first.
+        ranks.append(np.argsort(np.argsort(-np.bincount(codes, minlength=size), kind="stable")) + 1)
+        cells.append(ranks[-1][codes])
+        sums = (np.bincount(cells[-1], w, size + 1).tolist() for w in (None, weight, weight**2))
+        offered.append(np.array([*map(_is_enough, *sums)]))
     some = [own[:: len(weight) // _JUDGED_ROWS + 1] for own in cells]
     every_row = tallies[0].truth is not None and len(some[0]) == tallies[0].truth[0, 0]
     kept = admitted(offered, some, FEWEST_ROWS, every_row=every_row)
-    return [own[1:] for own in kept[len(tallies) :]]
+    return [own[rank] for own, rank in zip(kept[len(tallies) :], ranks, strict=True)]
 
 
 def shareable_sets(
@@ -171,7 +180,7 @@ def private_text(
     )
 
 
-def _shareable(tally: Tally, shape: Nodes) -> Mask:
+def _shareable(tally: Tally, shape: Nodes, fewest: int = FEWEST_ROWS) -> Mask:
     """Largest first, each node that leaves none or enough of the rows of the shown one above it."""
     assert tally.truth is not None
     truth = tally.truth if tally.withheld is None else tally.truth * ~tally.withheld[:, None]
@@ -179,12 +188,12 @@ def _shareable(tally: Tally, shape: Nodes) -> Mask:
     shown, left = np.zeros(len(own), bool), list(own)
     shown[0] = _is_enough(*own[0])
     for node in np.argsort(-truth[:, 0], kind="stable")[1:].tolist() if shown[0] else ():
-        if _is_enough(*own[node]):
+        if own[node][0] >= fewest and _is_enough(*own[node]):
             holder = parent[node]
             while not shown[holder]:
                 holder = parent[holder]
             rest = [whole - part for whole, part in zip(left[holder], own[node], strict=True)]
-            if not rest[0] or _is_enough(*rest):
+            if not rest[0] or (rest[0] >= fewest and _is_enough(*rest)):
                 shown[node], left[holder] = True, rest
     return shown
 

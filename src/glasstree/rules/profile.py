@@ -18,7 +18,8 @@ class ColumnProfile:
     """The share of its `gaps`, and the `shares` of its other rows in each bin.
 
     They are as sure as those of so many independent `rows`. A number's bins end at `edges`, and
-    `size` is the geometric mean of its values other than 0, whatever their sign.
+    `size` is the geometric mean of its values other than 0, whatever their sign. This share of
+    all rows lies `outside` its `usual` range.
     """
 
     gaps: float
@@ -26,6 +27,8 @@ class ColumnProfile:
     rows: float
     edges: tuple[float, ...] = ()
     size: float | None = None
+    usual: tuple[float, float] | None = None
+    outside: float = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ def bins_of(
     texts = (label_text(label).encode(errors="replace") for label in column.categories)
     buckets = [zlib.crc32(text) % BUCKETS for text in texts]
     return np.array([*buckets, -1])[column.values], BUCKETS
+
+
+def share_outside(values: Floats, weight: Floats, usual: tuple[float, float]) -> float:
+    return round(float(weight @ ((values < usual[0]) | (values > usual[1])) / weight.sum()), 5)
 
 
 def size_of(values: Floats, weight: Floats) -> float | None:

@@ -23,6 +23,7 @@ from glasstree.target.rounding import figure_text, percent
 # The class of a comparison for rows on which both models give one answer.
 AGREE = "agree"
 _PAIR = re.compile("A: (.*?), B: (.*)", re.DOTALL)
+_NUMBERS = re.compile(r"A: -?\d+, B: -?\d+")
 _MANY_NUMBERS = 30
 
 
@@ -139,6 +140,11 @@ class Classes:
     def including(self, answers: Answers) -> "Classes":
         """With any classes of later answers that are new."""
         found = self.numbers(answers.classes)
+        if found.max() < 0 and len(self) > 1 and answers.threshold is not None:
+            raise GlasstreeError(
+                "The model gives probabilities, and does not say of which of the rules' classes, "
+                f"{listing(self.labels, 3)}. Cut them into those labels first."
+            )
         if found.max() < 0 and len(self) > 1:
             raise GlasstreeError(
                 f"The model answers {listing(answers.classes, 3)}, but the rules' classes are "
@@ -320,7 +326,10 @@ class Classes:
         """What stands out in the rows of each class."""
         if self.comparison and AGREE not in self.others:
             differing = rows.sum() - rows @ np.equal(self.labels, AGREE)
-            return [f"The two models disagree on {differing:,} of {rows.sum():,} rows."]
+            numbers = all(_NUMBERS.fullmatch(str(label)) for label in self.labels if label != AGREE)
+            points = ' Each number is a class. For points, pass imitate="score".'
+            advice = points * (numbers and len(self) > _MANY_NUMBERS)
+            return [f"The two models disagree on {differing:,} of {rows.sum():,} rows.{advice}"]
         always = f"The model always answers {self.names[rows.argmax()]} on these rows."
         if self.probabilities:
             always += ' To explain its probability instead, pass imitate="score".'

@@ -99,7 +99,7 @@ function rates({ shape, cut, summary }: State, breakdown: Breakdown, outcome: Ou
     `False positives are among the rows that truly are not ${outcome.name}, and false ` +
       "negatives among those that are.",
     outcome.groups.some(({ truth }) => truth.some((each) => !each.length)) &&
-    "“n/a” has no rows, or would give away the true labels of a few.",
+    "“n/a” has no rows, or would give away the true labels of a few: by itself, or when set against the other figures. In Python, ex.by gives them all.",
   ];
   return [report(titles, rows), aside(notes.filter(Boolean).join(" "))];
 }

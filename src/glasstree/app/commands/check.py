@@ -26,6 +26,9 @@ def check(
     min_fidelity: Annotated[float, opt.option("Output", "Exit 1 below this.", min=0, max=1)] = 0,
     min_recall: Annotated[float, opt.option("Output", "The same, with a focus.", min=0, max=1)] = 0,
     min_precision: Annotated[float, opt.option("Output", "The same.", min=0, max=1)] = 0,
+    min_accuracy: Annotated[
+        float, opt.option("Output", "The same, with --target.", min=0, max=1)
+    ] = 0,
     output: Annotated[
         Path | None,
         opt.option("Output", "A page to write (.html).", "--output", "-o", metavar="FILE"),
@@ -48,6 +51,8 @@ def check(
         raise GlasstreeError(
             "--min-recall and --min-precision are for rules with a class in focus."
         )
+    if min_accuracy and (target is None or ex.r2 is not None):
+        raise GlasstreeError("--min-accuracy is for classes, and needs --target.")
     boxes = [] if model is None else [loading.open_model(model, access)]
     with loading.open_table(boxes, data, scheduler, reading) as table:
         names = loading.columns_of(table)
@@ -58,7 +63,13 @@ def check(
             max_shift=max_shift,
             groups=groups and loading.column_named(groups, names),
             sample_weight=sample_weight and loading.column_named(sample_weight, names),
-        ).private()
+        )
+    result = result.private().held_to(
+        fidelity=min_fidelity,
+        recall=min_recall,
+        precision=min_precision,
+        model_accuracy=min_accuracy,
+    )
     if output:
         result.to_html(output)
         say(f"Wrote {output}")
@@ -67,14 +78,9 @@ def check(
     fields += [f"{name}{when}" for name in known for when in ("", "_before")]
     tables = {name: getattr(result, name) for name in ("rules", "classes", "columns", "segments")}
     typer.echo(outputs.as_json(result, fields, tables) if as_json else repr(result))
-    floors = {"fidelity": min_fidelity, "recall": min_recall, "precision": min_precision}
-    # A figure that is n/a reaches no floor.
-    failed = [
-        name for name, least in floors.items() if least and not getattr(result, name) >= least
-    ]
-    for name in failed:
-        say(f"{name.title()} {getattr(result, name):.4f} is below {floors[name]}.")
+    for line in result.shortfalls:
+        say(line)
     if result.shifted:
         say(f"The shift is beyond --max-shift {max_shift:g}. {' '.join(result.reasons[:3])}")
-    if failed or result.shifted:
+    if result.shortfalls or result.shifted:
         raise typer.Exit(1)

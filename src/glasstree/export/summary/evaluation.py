@@ -70,7 +70,6 @@ def summarise_evaluation(measured: "Measured") -> Json:
     return {
         "about": {"model": origin.model, "data": origin.data, "now": measured.title}
         | {"rows": int(renewed.tally.rows[0]), "version": VERSION},
-        "shifted": bool(measured.reasons),
         "verdict": _verdict(measured),
         "limit": "".join(_limit(measured)),
         "reasons": measured.reasons,
@@ -113,12 +112,17 @@ def _changed_first(measured: "Measured") -> pd.DataFrame:
 
 
 def _verdict(measured: "Measured") -> str:
-    if measured.reasons:
-        return "The model's answers have shifted."
+    failed = [*measured.shortfalls, *["The model's answers have shifted."] * bool(measured.reasons)]
+    if failed:
+        return " ".join(failed)
     shifted = measured.columns["feature"][measured.columns["shifted"]].tolist()
-    columns = f", but {listing(shifted, 3)} {'has' if len(shifted) == 1 else 'have'} shifted"
+    worries = ["its accuracy has fallen"] * measured.accuracy_fell
+    if shifted:
+        worries.append(f"{listing(shifted, 3)} {'has' if len(shifted) == 1 else 'have'} shifted")
     judged = "are not judged" if measured.max_shift == inf else "are within the limit"
-    return f"Shifts in the model's answers {judged}{columns * bool(shifted)}."
+    return (
+        f"Shifts in the model's answers {judged}{', but ' * bool(worries)}{' and '.join(worries)}."
+    )
 
 
 def _limit(measured: "Measured") -> list[str]:
@@ -129,7 +133,7 @@ def _limit(measured: "Measured") -> list[str]:
         return [f"The limit is a sure move in a class's share or in a fidelity of {part}."]
     return [
         f"The limit is a sure move in the mean of {measured.max_shift:g} standard deviations, or "
-        f"in the fidelity of {part}."
+        f"in the fidelity or R² of {part}."
     ]
 
 

@@ -8,6 +8,7 @@ from glasstree.export.group_wording import (
     TRUTH_TITLES,
     direct_text,
     gap_text,
+    outwards,
     proxy_text,
     rate_writer,
     truth_names,
@@ -67,10 +68,19 @@ def _outcome(surrogate: Surrogate, breakdown: Breakdown) -> Json:
                 "places": [
                     round((end - start) / reach, 4) for end in group.rate if end is not None
                 ],
-                "ratio": [f"{end:.2f}" for end in over or () if end is not None],
+                "ratio": _ratio_texts(over),
                 "ifAll": None if group.if_all is None else rate(group.if_all),
                 "truth": [texts(group.truth.get(name)) for name in figures],
             }
             for group, over in zip(groups, breakdown.ratios, strict=True)
         ],
     }
+
+
+def _ratio_texts(ratio: Estimate | None) -> list[str]:
+    if ratio is None:
+        return []
+    return [
+        f"{ratio.value:.2f}",
+        *([] if ratio.low is None else outwards(ratio.low, ratio.high or 0)),
+    ]

@@ -13,7 +13,7 @@ from glasstree.pipeline.gather import Context
 from glasstree.pipeline.groups.coding import Grouping
 from glasstree.pipeline.groups.counting import ROWS, WEIGHTS, GroupCounter, members
 from glasstree.pipeline.groups.proxies import find_proxies
-from glasstree.pipeline.groups.swapping import own_column, swap_groups
+from glasstree.pipeline.groups.swapping import own_column, rows_to_swap, swap_groups
 from glasstree.pipeline.independence import independent_rows, unit_numbers
 from glasstree.rules.groups import Breakdown, DirectUse, Estimate, Group
 from glasstree.rules.interval import wilson
@@ -97,15 +97,8 @@ def _estimate(sums: Floats, scale: tuple[float, float], rows: float, values: Arr
     return Estimate(*(centre + unit * (mean + side * reach) for side in (0, -1, 1)))
 
 
-def examined(
-    context: Context,
-    surrogate: Surrogate,
-    found: Coded,
-    *,
-    asking: bool,
-    rows: int | None = None,
-) -> Breakdown:
-    """With its proxies and the model's direct use, which unless `asking` is by the shuffles."""
+def examined(context: Context, found: Coded, queries: int, rows: int | None = None) -> Breakdown:
+    """With its proxies and the model's direct use. That takes so many `queries`, or `rows`."""
     (breakdown, grouping, codes, start), taken = found, set(context.columns.model)
     column = own_column(context, grouping, codes)
     others = [name for name in context.rows.table.names if name in taken and name != column]
@@ -116,12 +109,8 @@ def examined(
         return breakdown
     if column is None or column not in taken:
         return replace(breakdown, direct=DirectUse(0, 0))
-    names, shuffled = [feature.name for feature in surrogate.cuts.features], surrogate.permutation
-    if not asking:
-        if not shuffled or column not in names:
-            return breakdown
-        use: DirectUse | None = DirectUse(shuffled.rows, shuffled.changed[names.index(column)])
-        return replace(breakdown, direct=use)
+    if not (rows := rows or rows_to_swap(queries, len(breakdown.groups))):
+        return breakdown
     try:
         use, rates = swap_groups(context, asker, column, grouping, codes, rows)
     except Outage:
@@ -154,9 +143,20 @@ def with_small_groups_withheld(
         if breakdown.subject is not None:
             sides += [outcome := target.outcome(said, breakdown.subject), ~outcome]
         counts = np.array([np.bincount(codes[side], minlength=size) for side in sides])
-        thin = ((counts > 0) & (counts < FEWEST_ROWS)).any(axis=0)
         # The first figure is over the whole group, and the others tell of its parts.
-        kept = np.where(shown, np.where(thin, 1, len(terms)), 0)
+        kept = np.where(_with_large_parts(counts, shown), len(terms), shown)
         groups = (replace(g, withheld=(*terms,)[kept[g.place - start] :]) for g in breakdown.groups)
         marked.append(replace(breakdown, groups=tuple(groups)))
     return tuple(marked)
+
+
+def _with_large_parts(counts: Ints, shown: Mask) -> Mask:
+    """`counts` are by part and group. Those left out follow from the total, so count as one."""
+
+    def thin(parts: Ints) -> Mask:
+        return np.asarray(((parts > 0) & (parts < FEWEST_ROWS)).any(axis=0))
+
+    kept = shown & ~thin(counts)
+    for group in np.argsort(counts[0], kind="stable"):
+        kept[group] &= not thin(counts[:, ~kept].sum(axis=1))
+    return kept

@@ -9,7 +9,19 @@ from glasstree.pipeline.groups.coding import Grouping
 from glasstree.pipeline.groups.counting import members
 from glasstree.rules.groups import DirectUse
 
-_QUERIES, _FEWEST_ROWS, _MOST_ROWS = 40_000, 200, 2_000
+_QUERIES, _FEWEST_ROWS, _MOST_ROWS = 40_000, 50, 2_000
+
+
+def swap_budget(context: Context, stated: int | None) -> int:
+    """For one breakdown. An endpoint is asked about invented rows only if a number is `stated`."""
+    box = context.request.box
+    return stated if stated is not None else 0 if box and box.remote else _QUERIES
+
+
+def rows_to_swap(queries: int, n_groups: int) -> int:
+    """0 if they would be too few to tell anything."""
+    rows = min(queries // n_groups, _MOST_ROWS)
+    return rows * (rows >= _FEWEST_ROWS)
 
 
 def own_column(context: Context, grouping: Grouping, codes: Ints) -> str | None:
@@ -27,7 +39,7 @@ def own_column(context: Context, grouping: Grouping, codes: Ints) -> str | None:
 
 
 def swap_groups(
-    context: Context, asker: Asker, column: str, grouping: Grouping, codes: Ints, rows: int | None
+    context: Context, asker: Asker, column: str, grouping: Grouping, codes: Ints, rows: int
 ) -> tuple[DirectUse | None, dict[int, float]]:
     """Gives each group's rate too, were every row in it. Neither, if the model wavers."""
     own, target = context.rows, context.target
@@ -35,7 +47,6 @@ def swap_groups(
     groups = {
         at: some for at, some in enumerate(members(codes, own.ordered, len(grouping))) if len(some)
     }
-    rows = rows or int(np.clip(_QUERIES // len(groups), _FEWEST_ROWS, _MOST_ROWS))
     base = own.drawn(own.ordered, rows, rng)
     # In its own group a row stays as it is, which shows whether the model answers it the same.
     donors = np.concatenate(
