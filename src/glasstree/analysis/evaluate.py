@@ -17,7 +17,7 @@ from glasstree.analysis.rule_shifts import (
 )
 from glasstree.analysis.segments import Found, Searched, find_segments
 from glasstree.analysis.shifts import Period, Share, judge, period
-from glasstree.arrays import Floats, Ints
+from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.pipeline.gather import Context, gathering
 from glasstree.pipeline.profiling import independent_answers
@@ -196,7 +196,7 @@ def _new_misses(
     return searched, searched.private(context, named)
 
 
-def _loss(renewed: Surrogate, was: Share, nodes: Ints, part: Floats) -> tuple[float, float]:
+def _loss(renewed: Surrogate, was: Share, nodes: Ints, part: Array) -> tuple[float, float]:
     """The fidelity that some rules have lost, each counted by its `part`, and its error."""
     now = renewed.tally.fidelity
     known = nodes[(was.rows[nodes] > 0) & (now.rows[nodes] > 0)]

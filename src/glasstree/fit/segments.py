@@ -5,7 +5,7 @@ rest. Its price is about what the best of all such descriptions would gain by ch
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -87,16 +87,16 @@ class Search:
     def __init__(self, training: TrainingSet) -> None:
         self._features, self._bins = training.features, choose_bins(training, SERIAL)
         self._data = bin_rows(training, self._bins, SERIAL)
-        self._every = self._columns = np.arange(len(self._bins.features))
-        self._runs: dict[tuple[int, bool], _Runs] = {}
+        self._column_price = np.log(len(self._bins.features))
         self._menus: dict[tuple[bytes, bool], tuple[_Runs, Ints]] = {}
 
     def best(self, stakes: Stakes) -> Described | None:
         self._stakes = np.column_stack(stakes)
         self._whole = self._stakes.sum(axis=0)
         level = self._narrowed((), most=_MOST_COLUMNS)
-        if level and len(self._columns) > _MOST_COLUMNS:
-            self._columns = np.sort([each.asked[0].column for each in level])
+        if level and len(self._bins.features) > _MOST_COLUMNS:
+            self._keep(sorted(each.asked[0].column for each in level))
+            return self.best(stakes)
         found = level[:_REFINED]
         for width in _BEAM:
             narrower = (n for each in level[:width] for n in self._narrowed(each.asked, most=2))
@@ -111,6 +111,15 @@ class Search:
         # The condition that tells most by itself comes first.
         asked = sorted(best.asked, key=lambda each: -self._scored((each,)).worth)
         return Described(tuple(map(self._condition, asked)), sum(each.price for each in asked))
+
+    def _keep(self, columns: list[int]) -> None:
+        data, features = self._data, [self._bins.features[column] for column in columns]
+        self._bins, self._menus = replace(self._bins, features=features), {}
+        self._data = data._replace(
+            codes=np.ascontiguousarray(data.codes[:, columns]),
+            first_bin=np.cumsum([0, *np.diff(data.first_bin)[columns]]),
+            is_category=data.is_category[columns],
+        )
 
     def _refined(self, segment: _Segment) -> _Segment:
         """Each condition in turn is chosen again or dropped, while that gains anything."""
@@ -147,7 +156,8 @@ class Search:
         fine: bool = False,
     ) -> list[_Segment]:
         """With one more condition: the best on each of the `most` best columns."""
-        data, columns = self._data, self._columns if columns is None else columns
+        data = self._data
+        columns = np.arange(len(data.is_category)) if columns is None else columns
         runs, ends = self._menu(columns, fine=fine)
         sums = _histogram(data.codes, data.first_bin, self._rows(asked), columns, self._stakes)
         order = self._worst_categories_first(sums)
@@ -173,7 +183,8 @@ class Search:
 
     def _worst_categories_first(self, sums: Floats) -> Ints:
         """An order of all bins in which the best set of a column's categories is a run."""
-        order, bins = np.arange(len(sums)), self._category_bins
+        order, data = np.arange(len(sums)), self._data
+        bins = np.flatnonzero(np.repeat(data.is_category, np.diff(data.first_bin)))
         weight, wrong, expected = sums[bins].T
         # A category of a few rows is not trusted to be as bad as it looks.
         excess = (wrong - expected) / (expected + 2 * self._whole[1] / self._whole[0] + 1)
@@ -199,10 +210,6 @@ class Search:
         at = self._bins.features[asked.column]
         return as_condition(self._features, (at, self._bins.edges.get(at)), asked.allowed)
 
-    @cached_property
-    def _category_bins(self) -> Ints:
-        return np.flatnonzero(np.repeat(self._data.is_category, np.diff(self._data.first_bin)))
-
     def _menu(self, columns: Ints, *, fine: bool) -> tuple[_Runs, Ints]:
         """The runs of these columns, and where each column's start."""
         if (key := (columns.tobytes(), fine)) not in self._menus:
@@ -212,18 +219,14 @@ class Search:
         return self._menus[key]
 
     def _column_runs(self, column: int, *, fine: bool) -> _Runs:
-        if (column, fine) not in self._runs:
-            first, stop = self._data.first_bin[column : column + 2]
-            rows = np.bincount(self._data.codes[:, column], minlength=stop - first)
-            edges = self._bins.edges.get(self._bins.features[column])
-            runs = _sets(rows) if edges is None else _ranges(rows, edges.length, fine=fine)
-            self._runs[column, fine] = runs._replace(
-                start=runs.start + first,
-                stop=runs.stop + first,
-                kept=runs.kept * _CONDITION,
-                price=runs.price + np.log(len(self._every)),
-            )
-        return self._runs[column, fine]
+        first, stop = self._data.first_bin[column : column + 2]
+        rows = np.bincount(self._data.codes[:, column], minlength=stop - first)
+        edges = self._bins.edges.get(self._bins.features[column])
+        runs = _sets(rows) if edges is None else _ranges(rows, edges.length, fine=fine)
+        price = runs.price + self._column_price
+        return _Runs(
+            runs.start + first, runs.stop + first, runs.gaps, runs.kept * _CONDITION, price
+        )
 
 
 def _best_first(segments: Iterable[_Segment]) -> list[_Segment]:

@@ -111,9 +111,12 @@ function gap(state: State, breakdown: Breakdown, outcome: Outcome): Child[] {
   if (highest === other) return [];
   const parts = gapParts(shape, state.cut.value.rules, outcome, pair.map(({ place }) => place));
   const whole = sum(parts.map(({ part }) => part)), isRate = outcome.name !== null;
+  const step = 10 ** -breakdown.digits;
+  const rounded = (value: number) =>
+    (Math.round(value / step) * step).toFixed(Math.max(breakdown.digits, 0));
   const amount = (part: number) =>
-    (part > 0 ? "+" : "") + (isRate ? (100 * part).toFixed(1) : part.toFixed(breakdown.digits));
-  const level = (rate: number) => isRate ? percent(rate) : rate.toFixed(breakdown.digits);
+    (part > 0 ? "+" : "") + (isRate ? (100 * part).toFixed(1) : rounded(part));
+  const level = (rate: number) => isRate ? percent(rate) : rounded(rate);
   const listed = parts.filter(({ part }) => Math.abs(part) > 0.005 * Math.abs(whole))
     .slice(0, LISTED_RULES);
   const rest = whole - sum(listed.map(({ part }) => part));

@@ -32,13 +32,15 @@ export function segmentCells(segment: Segment, measured?: string): (Child | Chil
 }
 
 export function contrast(segment: Segment, other: string): Child[] {
-  return [
+  return [html(
+    "span",
+    { class: "pair" },
     "The model says ",
     html("b", {}, segment.modelSays),
     html("br"),
     `but ${other} ${segment.insteadOf}`,
     segment.residual && ` (${signed(segment.residual)})`,
-  ];
+  )];
 }
 
 export function signed(text: string): string {

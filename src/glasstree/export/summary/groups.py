@@ -36,7 +36,7 @@ def summarise_groups(surrogate: Surrogate, breakdown: Breakdown) -> Json:
             for g in breakdown.groups
         ],
         "outcomes": [_outcome(surrogate, each) for each in outcomes],
-        "digits": min(max(2 - floor(log10(spread)), 0), 12),
+        "digits": min(2 - floor(log10(spread)), 12),
         "proxyText": proxy_text(breakdown),
         "proxies": [
             vars(each) | {"changed": change.get(each.column)} for each in breakdown.proxies
@@ -48,7 +48,7 @@ def _outcome(surrogate: Surrogate, breakdown: Breakdown) -> Json:
     groups, rate, subject = breakdown.groups, rate_writer(surrogate, breakdown), breakdown.subject
     figures = truth_names(breakdown)
     ends = [end for group in groups for end in group.rate if end is not None]
-    start = min(ends) if subject is None else 0
+    start = min(0, *ends)
     reach = (max(ends) - start) or 1
 
     def texts(estimate: Estimate | None) -> list[str]:
