@@ -32,8 +32,8 @@ _BEYOND_PRICE, _CONFIRMED = 1.8, 2.9
 # After the first, a segment must hold this share of all misses. This share of its own must be new,
 # or else its odds so many times those of the segments around it.
 _SLIVER, _NEW, _SHARPER = 0.01, 0.35, 2.5
-# The search falls so many standard errors short of its usual evidence only one time in ten.
-_BAD_LUCK = 1.3
+# In standard errors of evidence: an allowance for bad luck, and for an imperfect search.
+_BAD_LUCK = 2.4
 
 
 @dataclass(frozen=True, eq=False)
