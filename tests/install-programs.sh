@@ -13,6 +13,11 @@ if ! command -v chromium >/dev/null; then
   fi
 fi
 
+# One smoke test runs in Debian's Firefox. Elsewhere it is skipped.
+if ! command -v firefox-esr >/dev/null && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then
+  debian --no-install-recommends firefox-esr
+fi
+
 if ! command -v pg_ctl >/dev/null && ! ls /usr/lib/postgresql/*/bin/pg_ctl >/dev/null 2>&1; then
   if command -v apt-get >/dev/null; then
     debian postgresql

@@ -212,3 +212,45 @@ def loan_pipeline(X, y):
         (SimpleImputer(), ["debt"]),
     )
     return make_pipeline(encode, RandomForestClassifier(9, random_state=0)).fit(X, y)
+
+
+WORDS = {
+    "score": {
+        "label": "Bureau score",
+        "unit": "points",
+        "special": {-9: "no record", -8: "too new"},
+    },
+    "sex": {"values": {1: "male", 2: "female"}},
+    "size": {"order": ["S", "M", "L", "XL"]},
+}
+
+
+def coded(n_rows=3000, seed=0, **dummies):
+    """Special values, codes, an order, and one-hot columns: a table for the dictionary `WORDS`."""
+    rng = np.random.default_rng(seed)
+    score = np.where(
+        rng.random(n_rows) < 0.2, rng.choice([-9, -8], n_rows), rng.integers(40, 95, n_rows)
+    )
+    X = pd.DataFrame(
+        {
+            "score": pd.Series(score).mask(rng.random(n_rows) < 0.05),
+            "sex": rng.integers(1, 3, n_rows),
+            "size": rng.choice(["S", "M", "L", "XL"], n_rows),
+            "job": rng.choice(["a", "b", "c_1", "d", "e"], n_rows),
+            "phone": rng.integers(2, size=n_rows),
+        }
+    )
+    return pd.get_dummies(X, columns=["job"], **dummies)
+
+
+def coded_case(seed):
+    """Rules for noise over `coded`, and fresh rows with unknown patterns and values."""
+    options = {"drop_first": seed % 4 > 1, "dtype": (bool, int)[seed % 3 == 0]}
+    X, fresh = coded(500, seed, **options), coded(300, seed + 9, **options)
+    said = np.random.default_rng(seed).integers(3, size=len(X))
+    shape = ("tree", "list")[seed % 2]
+    ex = glasstree.explain(said, X, dictionary=WORDS, shape=shape, **PAPER).prune(rules=90)
+    fresh.loc[::17, "size"] = "XXL"
+    fresh.loc[::19, ["job_d", "job_e"]] = X["job_d"].max()
+    fresh.loc[::23, ["job_b", "job_d", "job_e"]] = X["job_d"].min()
+    return ex, fresh

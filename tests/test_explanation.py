@@ -14,8 +14,12 @@ import glasstree
 def test_every_cut_is_taken_from_the_whole_tree(ex):
     small = ex.prune(depth=1)
     assert (small.n_rules, small.n_nodes) == (2, 3)
-    assert small.prune(rules=12).rules().equals(ex.prune(rules=12).rules())
-    assert small.prune(rules=10**6).n_rules == ex.whole().n_rules
+    with pytest.warns(UserWarning, match="depth=1 no longer holds"):
+        assert small.prune(rules=12).rules().equals(ex.prune(rules=12).rules())
+    assert ex.prune(rules=2).prune(rules=10**6).n_rules == ex.whole().n_rules
+    both = ex.prune(rules=6, depth=3).rules()
+    assert (len(both), both["depth"].max()) in [(5, 3), (6, 3)]
+    assert ex.prune(rules=6, depth=99).opened == ex.prune(rules=6).opened
     assert small.prune(depth=3).rules()["depth"].max() == 3
     assert small.prune(depth=0).n_rules == 1
 
@@ -48,7 +52,7 @@ def test_folding_and_opening_undo_each_other_and_change_nothing_in_place(ex):
     "call",
     [
         lambda ex: ex.prune(),
-        lambda ex: ex.prune(rules=3, depth=2),
+        lambda ex: ex.prune(rules=3, fidelity=0.9),
         lambda ex: ex.prune(rules=0),
         lambda ex: ex.prune(rules=2.5),
         lambda ex: ex.prune(fidelity=90),
@@ -84,10 +88,12 @@ def test_true_labels_add_the_models_accuracy_and_nothing_else(ex, adult):
     assert right == pytest.approx((model.predict(X) == y).sum())
 
 
-def test_print_gives_the_headline_and_every_rule(ex):
-    text = " ".join(str(ex).split())
-    assert text.startswith(f"{ex.n_rules} rules match the model on {ex.fidelity:.1%} of ")
-    assert all(rule in text for rule in ex.rules()["rule"])
+def test_print_gives_the_headline_and_each_rule_by_its_number(ex):
+    head, rules, notes = str(ex).encode("cp1252").decode("cp1252").split("\n\n")
+    assert head.startswith(f"{ex.n_rules} rules match the model on {ex.fidelity:.1%} of ")
+    shown = re.findall(r" (\d+)  (\S+50K) +([\d,]+) ", rules)
+    assert shown == [(f"{r.number}", r.prediction, f"{r.rows:,}") for r in ex.rules().itertuples()]
+    assert len(notes.splitlines()) <= 3
 
 
 def test_show_opens_the_page_from_a_private_file(ex, monkeypatch):

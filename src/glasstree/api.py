@@ -40,6 +40,7 @@ def explain(
     miss_cost: float | None = None,
     tolerance: float | None = None,
     class_names: Mapping[Any, str] | Iterable[str] | None = None,
+    dictionary: Mapping[Any, Any] | FilePath | None = None,
     feature_names: Sequence[str] | None = None,
     drop: Iterable[str] = (),
     level: float = 0.9,
@@ -85,6 +86,8 @@ def explain(
         tolerance: A rule matches a score that is within this of its value. By default a short
             number near half the score's standard deviation.
         class_names: Names to show, in the classes' order or as a mapping from label to name.
+        dictionary: The reader's words, as a mapping or the path of a TOML file. For each column:
+            its `label`, `unit`, `special` values, named `values` and `order`.
         feature_names: Names for the columns of an array.
         drop: Columns of `X` that neither the model nor the rules get.
         level: The fidelity that a rule must surely reach to be called reliable.

@@ -1,5 +1,6 @@
 """The result that users hold: rules of every size, and the cut that is shown."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +31,7 @@ from glasstree.rules.privacy import private_surrogate
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree_rules import TreeRules
+from glasstree.rules.wording import for_the_terminal
 from glasstree.settings import Settings
 from glasstree.table.frames import as_table
 from glasstree.workers import BLOCK_ROWS, Workers
@@ -51,6 +53,8 @@ class Explanation:
     _kept: "Context | None" = None
     # A saved file's findings, which hold only for the cut that it was saved with.
     _saved_findings: Findings | None = None
+    # The `rules` and `depth` that `prune` made this cut for.
+    _limits: tuple[int | None, int | None] = (None, None)
 
     @property
     def fidelity(self) -> float:
@@ -151,25 +155,40 @@ class Explanation:
         recall: float | None = None,
         depth: int | None = None,
     ) -> Self:
-        """Another cut of the whole tree, or a list of another size. Give one of the five.
+        """Another cut of the whole tree, or a list of another size.
 
-        It is the best with at most `rules`, the smallest of the best that reaches `fidelity`, `r2`
-        or `recall`, or the top `depth` levels of splits. For a score, `fidelity` asks as much of R²
-        too. It passes over a lone rule that misses a whole class.
+        It is the best with at most `rules` and `depth` levels of splits, of which either or both
+        may be given. Or it is the smallest of the best that
+        reaches `fidelity`, `r2` or `recall`. For a score, `fidelity` asks as much of R² too. It
+        passes over a lone rule that misses a whole class.
         """
         shares = {"fidelity": fidelity, "r2": r2, "recall": recall}
-        if [rules, *shares.values(), depth].count(None) != 4:
+        wanted = [each for each in shares.items() if each[1] is not None]
+        if len(wanted) + ((rules, depth) != (None, None)) != 1:
             raise GlasstreeError(
-                "prune takes exactly one of rules, fidelity, r2, recall and depth."
+                "prune takes exactly one of fidelity, r2 and recall, or else rules, depth or both."
             )
-        if depth is not None:
+        if wanted:
             return self._with(
-                self._tree("prune(depth=)").top(_whole_number("depth", depth, least=0))
+                self._surrogate.cuts.at_most(rules_to_reach(self._surrogate, *wanted[0]))
             )
-        if rules is None:
-            name, wanted = next(each for each in shares.items() if each[1] is not None)
-            rules = rules_to_reach(self._surrogate, name, wanted)
-        return self._with(self._surrogate.cuts.at_most(_whole_number("rules", rules, least=1)))
+        rules = None if rules is None else _whole_number("rules", rules, least=1)
+        depth = None if depth is None else _whole_number("depth", depth, least=0)
+        if depth is None:
+            cut = self._surrogate.cuts.at_most(rules or 1)
+        else:
+            top = self._tree("prune(depth=)").top(depth)
+            cut = top if rules is None else top.best_within(rules)
+        own = len(cut), cut.shape.depth[cut.nodes].max()
+        for name, now, earlier, size in zip(
+            ("rules", "depth"), (rules, depth), self._limits, own, strict=True
+        ):
+            if now is None and earlier is not None and size > earlier:
+                advice = "Each prune starts from the whole tree: give both limits in one call."
+                warnings.warn(
+                    f"The earlier {name}={earlier} no longer holds. {advice}", stacklevel=2
+                )
+        return replace(self._with(cut), _limits=(rules, depth))
 
     def whole(self) -> Self:
         """The whole tree, or the longest list."""
@@ -497,7 +516,8 @@ class Explanation:
         return text.to_text(self._private, self._rules, findings)
 
     def __repr__(self) -> str:
-        return f"<Explanation: {headline.headline(self._surrogate, self._rules).removesuffix('.')}>"
+        claim = headline.headline(self._surrogate, self._rules).removesuffix(".")
+        return for_the_terminal(f"<Explanation: {claim}>")
 
     def _repr_html_(self) -> str:
         return page.framed(self.to_html())
@@ -529,7 +549,9 @@ class Explanation:
     def _with(self, rules: Rules) -> Self:
         findings = self._saved_findings if np.array_equal(rules.nodes, self._rules.nodes) else None
         surrogate = self._surrogate.on(rules)
-        return replace(self, _surrogate=surrogate, _rules=rules, _saved_findings=findings)
+        return replace(
+            self, _surrogate=surrogate, _rules=rules, _saved_findings=findings, _limits=(None, None)
+        )
 
     def _tree(self, action: str) -> TreeRules:
         if not isinstance(self._rules, TreeRules):

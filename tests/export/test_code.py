@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support import AWKWARD, PAPER, mixed, numbers
+from support import AWKWARD, PAPER, coded_case, mixed, numbers
 
 import glasstree
 
@@ -61,9 +61,16 @@ def test_sql_equals_predict(select, seed):
     assert select(fresh, ex) == ex.predict(fresh).tolist()
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_python_equals_predict(seed):
-    ex, fresh = hard_case(seed)
+@pytest.mark.parametrize("seed", range(4))
+def test_sql_keeps_the_real_columns_and_values(select, seed):
+    ex, fresh = coded_case(seed)
+    assert select(fresh, ex, nodes=True) == nodes_or_null(ex, fresh)
+
+
+@pytest.mark.parametrize("case", [hard_case, coded_case])
+@pytest.mark.parametrize("seed", range(4))
+def test_python_equals_predict(case, seed):
+    ex, fresh = case(seed)
     source = python_of(ex)
     for rows in (fresh.to_dict("records"), [dict(row) for _, row in fresh.iterrows()]):
         assert [source["rule"](row) for row in rows] == ex.apply(fresh).tolist()

@@ -1,5 +1,9 @@
 import numpy as np
-from support import numbers
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import shuffle
+from support import QUICK, numbers
 
 import glasstree
 
@@ -34,3 +38,19 @@ def test_without_heldout_rows_it_is_the_whole_tree():
     assert ex.n_rules == ex.whole().n_rules > 30
     assert ex.rules()["fidelity_low"].isna().all()
     assert "fitted rows" in str(ex)
+
+
+def test_it_fits_one_screen_unless_more_rules_gain_three_points():
+    X = numbers(6000)
+    near, far = (glasstree.explain(X["x0"] + part * X["x1"] > 0, X, **QUICK) for part in (0.1, 1))
+    assert near.n_rules <= 12 < far.n_rules <= 30
+    assert glasstree.explain((X["x0"] * 9).round().clip(-9, 9) % 2 == 0, X).n_rules == 19
+
+
+@pytest.mark.parametrize("seed", [0, 4, 8])
+def test_no_rule_is_tiny_and_a_tiny_early_split_costs_nothing(seed):
+    X, y = make_blobs(300, random_state=0)
+    X, y = shuffle(StandardScaler().fit_transform(X), y, random_state=7)
+    ex = glasstree.explain(y, X, seed=seed)
+    assert ex.rules().eval("rows - heldout_rows").min() >= 10
+    assert np.mean(ex.predict(X) == y) > 0.8

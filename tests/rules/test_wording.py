@@ -17,7 +17,10 @@ def holds(clause, X, seen):
     column = X[name]
     if clause.endswith(("is missing", "is present")):
         return column.isna() == clause.endswith("missing")
-    if found := re.fullmatch(r"\w+ (is not|is|not in|in) \{?(.+?)\}?", clause):
+    # Whole numbers are worded so. A later fraction goes with the next whole number up.
+    if found := re.fullmatch(r"age (?:is (\d+) to|=) (\d+)", clause):
+        met = np.ceil(column).between(int(found[1] or found[2]), int(found[2]))
+    elif found := re.fullmatch(r"\w+ (is not|is|not in|in) \{?(.+?)\}?", clause):
         listed = [{"true": True, "false": False}.get(text, text) for text in found[2].split(", ")]
         common = seen[name].value_counts().loc[lambda rows: rows >= 10].index
         inside = column.isin(listed) | (("(other)" in listed) & ~column.isin(common))
@@ -56,7 +59,11 @@ def rules_for(values, model):
 def test_each_kind_speaks_in_its_own_terms():
     days = pd.date_range("2024-01-01", periods=60)
     hours = pd.date_range("2024-01-01", periods=60, freq="h", tz="Europe/Paris")
-    assert rules_for(range(90), lambda v: v.between(31, 45)) == ["v ≤ 30", "30 < v ≤ 45", "v > 45"]
+    assert rules_for(range(90), lambda v: v.between(31, 45)) == [
+        "v ≤ 30",
+        "v is 31 to 45",
+        "v > 45",
+    ]
     assert rules_for(days, lambda v: v > "2024-02-10")[0] == "v ≤ 2024-02-10"
     assert rules_for(days.date, lambda v: v.index > 40)[0] == "v ≤ 2024-02-10"
     assert rules_for(hours, lambda v: v.index > 6)[0] == "v ≤ 2024-01-01 05:00 UTC"

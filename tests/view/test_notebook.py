@@ -52,9 +52,10 @@ def test_two_widgets_and_a_page_in_jupyterlab_and_its_export(tab, tmp_path):
         first.get_by_test_id("fidelity-slider").press("Home")
         first.get_by_test_id("rule").locator(".lead").click()
         expect(second.get_by_test_id("rule")).to_have_count(1)
+        assert (tmp_path / "heard.txt").read_text() == "1 900"
         first.get_by_test_id("node").click()
         expect(second.get_by_test_id("rule")).to_have_count(2)
-        assert (tmp_path / "heard.txt").read_text() == "2 900"
+        assert (tmp_path / "heard.txt").read_text() == "2 None"
         tab.evaluate("jupyterapp.commands.execute('docmanager:save')")
         tab.goto("about:blank")
 

@@ -34,6 +34,7 @@ def assert_shows(page, ex):
         spread = interval(rule.fidelity_low, rule.fidelity_high, 0) if rule.heldout_rows else ""
         assert f"{percent(rule.fidelity, 0)} {spread}" in text
 
+    page.get_by_role("button", name="Ranges").dispatch_event("click")
     heads = page.locator(".heads .column").all_text_contents()
     used = ex.features().query("splits > 0").sort_values(["importance", "splits"], ascending=False)
     for feature, head in zip(used.itertuples(), heads, strict=True):
@@ -123,6 +124,8 @@ def test_users_text_stays_text(open_page):
     answers, X = awkward()
     markup = "</title></script><img src=x onerror=alert(1)>"
     page = open_page(glasstree.explain(answers, X, holdout=0, max_rules=60, model_name=markup))
+    assert set(AWKWARD) <= {name for name in AWKWARD if name in page.locator(".table").inner_text()}
+    page.get_by_role("button", name="Ranges").click()
     assert set(page.locator(".heads .column > b").all_text_contents()) == set(AWKWARD)
     assert set(page.locator(".legend b").all_text_contents()) == set(answers)
     expect(page.locator(".caption")).to_contain_text(markup)

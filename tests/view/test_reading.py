@@ -17,6 +17,7 @@ def shown_nodes(page, selector="[data-testid=rule]"):
 
 def test_hovering_lights_the_path_the_rule_and_the_features(open_page, ex):
     page, rule = open_page(ex), ex.rules().iloc[2]
+    page.get_by_role("button", name="Ranges").click()
     page.get_by_test_id("rule").nth(2).locator(".lead").hover()
     assert shown_nodes(page, ".node.lit") == ex._rules.shape.path(rule["node"])
     assert shown_nodes(page, ".rule.lit") == [rule["node"]]
@@ -24,7 +25,7 @@ def test_hovering_lights_the_path_the_rule_and_the_features(open_page, ex):
     assert heads
     assert all(name in rule["rule"] for name in heads)
 
-    name = ex.features()["feature"][1]
+    name = ex.features().query("splits > 0")["feature"].iloc[1]
     page.get_by_role("columnheader", name=name).first.hover()
     using = ex.rules()["rule"].str.contains(f"{name} ", regex=False)
     assert shown_nodes(page, ".rule.lit") == ex.rules()["node"][using].tolist()
@@ -70,7 +71,7 @@ def test_all_of_it_works_by_keyboard(open_page, ex):
     page = open_page(ex)
     page.locator(".node[tabindex='0']").focus()
     page.keyboard.press("ArrowRight")
-    expect(page.get_by_role("tooltip")).to_contain_text("No. 1")
+    expect(page.get_by_role("tooltip")).to_contain_text(ex._rules.text(1))
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("rule")).to_have_count(1)

@@ -15,6 +15,11 @@ export function percent(share: number, digits = 0): string {
   return `${(shown / 10 ** digits).toFixed(digits)}%`;
 }
 
+/** For a level that someone chose, which must not be rounded. */
+export function exactPercent(share: number): string {
+  return `${+(100 * share).toFixed(10)}%`;
+}
+
 /** A share of rows, where "1%" would overstate a sliver. */
 export function portion(share: number): string {
   return share > 0 && share < 0.005 ? "<1%" : percent(share);

@@ -1,6 +1,6 @@
 // The small pictures and phrases that several panels share.
 import { type Child, html, sum } from "./dom.ts";
-import { count, interval, percent } from "./format.ts";
+import { count, exactPercent, interval, percent } from "./format.ts";
 import type { Lists } from "./model/lists.ts";
 import type { State } from "./model/state.ts";
 import type { Shape } from "./model/shape.ts";
@@ -40,7 +40,7 @@ export function sentence(shape: Shape, id: number): Child[] {
   if (!clauses.length) {
     return [shape.isLone(id) ? "Always answer " : "Otherwise answer ", answer, "."];
   }
-  const first = shape.ordered && !shape.summary.focus && shape.number(id) > 1 ? "Else if " : "If ";
+  const first = shape.ordered && !shape.summary.focus && shape.node(id) > 1 ? "Else if " : "If ";
   const joined = clauses.flatMap((clause, at) => [html("em", {}, at ? "; and " : first), clause]);
   return [...joined, html("em", {}, ", answer "), answer, "."];
 }
@@ -51,7 +51,7 @@ export function trust(state: State, id: number): string {
   const spread = node.interval ? ` (95% interval ${interval(node.interval)})` : "";
   const part = shape.summary.weighted ? "that much of the weight" : count(node.hits[0]);
   const agreed = `${part} of ${scoredRows(shape, node.scored)}`;
-  const level = percent(state.level.value);
+  const level = exactPercent(state.level.value);
   const { imitation } = shape.summary;
   const verdict = shape.isLone(id) && shape.summary.loneRuleIsWeak
     ? ` Weak: one rule ${

@@ -80,6 +80,8 @@ export interface About {
   version: string;
   remarks: string[];
   unseenGaps: string;
+  /** The table's real columns. */
+  columns: string[];
 }
 
 export interface Column {
@@ -172,7 +174,7 @@ export interface Evaluation {
   missable: string;
   ruleTitles: string[];
   rules: {
-    node: number;
+    number: number;
     rule: string;
     says: string;
     rows: number;
@@ -205,15 +207,29 @@ export interface Split {
   question: string;
   right: number;
   gain: number;
-  /** For a number: null lets every value go left. */
-  atMost?: number | null;
-  gapsLeft?: boolean;
-  /** For a category: the codes that go left, where "other" and then a gap follow the named. */
-  left?: Runs;
+  /** The question without the feature's name, and how many categories it lists. */
+  asks: string;
+  values: number;
+  /** The values that go left. */
+  takes: Taken;
+}
+
+/** A number's range, in which null is no bound, and special values; or a category's codes. */
+export interface Values {
+  range?: [number | null, number | null];
+  special?: number[];
+  /** "Other" follows the named. */
+  codes?: Runs;
+}
+
+export interface Taken extends Values {
+  gaps: boolean;
 }
 
 export interface Feature {
+  /** What readers call it, and what the table does. */
   name: string;
+  column: string;
   kind: "number" | "boolean" | "date" | "utc_date" | "duration" | "category";
   hasGaps: boolean;
   /** A histogram, or the rows of each named category and then of "other". */
@@ -221,6 +237,13 @@ export interface Feature {
   ends?: [number, number];
   endLabels?: [string, string];
   categories?: string[];
+  /** What readers call those, if it is something else. */
+  names?: string[];
+  /** Whether no rule takes any other value. */
+  closed?: boolean;
+  special?: { value: number; name: string; rows: number }[];
+  /** Its one-hot columns, and the name for having none of them, if rows can. */
+  dummies?: { columns: string[]; blank: string | null };
 }
 
 export interface RuleNode {
@@ -254,12 +277,10 @@ export interface RuleNode {
   flips?: Runs;
 }
 
-export interface Condition {
+export interface Condition extends Values {
   clause: string;
   spoken: string;
   cell: string;
-  range?: [number | null, number | null];
-  codes?: Runs;
 }
 
 export interface Asked extends Condition {

@@ -2,6 +2,7 @@
 import { answers } from "./review/review.ts";
 import { board } from "./board/board.ts";
 import { type Child, fill, html } from "./dom.ts";
+import { keepFocus } from "./focus.ts";
 import { State } from "./model/state.ts";
 import { footer } from "./panels/footer.ts";
 import { legend } from "./panels/legend.ts";
@@ -19,8 +20,11 @@ export class View {
   /** `controls` are a host's own, shown above the rest. A `live` host recomputes the findings. */
   constructor(host: HTMLElement, readonly live = false, readonly controls: Child = null) {
     this.root = mounted(host);
+    keepFocus(this.root);
     this.root.addEventListener("keydown", (event) => {
-      if (!this.state || (event.target as Element).matches("input, textarea")) return;
+      if (!this.state || (event.target as Element).matches("input, textarea, dialog, dialog *")) {
+        return;
+      }
       if (event.key === "Escape") this.state.selected.value = null;
       if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.state.undo();
     });

@@ -10,13 +10,14 @@ import numpy as np
 
 from glasstree.arrays import Mask
 from glasstree.errors import GlasstreeError, require_columns
-from glasstree.pipeline.describe import named_values
+from glasstree.pipeline.features import named_values
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.rows import Rows
 from glasstree.pipeline.sample import survey
 from glasstree.rules.surrogate import Surrogate
+from glasstree.table.dummies import real_table
 from glasstree.table.frames import Table
 from glasstree.table.sources import MemorySource, is_streamed
 from glasstree.workers import SERIAL, Workers
@@ -45,32 +46,33 @@ def context_for(
         Workers() as workers,
         gathering(request, workers, settings.holdout if split else 0) as (source, context),
     ):
-        names = surrogate.names_in(context.columns.kept, named=source.named)
+        naming = surrogate.naming(context.columns.kept, named=source.named)
     rows = context.rows
-    require_columns(names, context.columns.kept)
+    require_columns(naming.columns(range(len(naming.names))), context.columns.kept)
     if split and is_its_table(surrogate, context):
         scored = rows.units.heldout | (not settings.holdout)
         _require_same_split(surrogate, context, int(rows.hashes[scored].sum()))
     if split and surrogate.origin.weights and rows.weights is None:
         raise GlasstreeError(f"The rules were weighted, so {question} needs sample_weight too.")
-    return with_features(surrogate, context, names)
+    return with_features(surrogate, context.named(naming))
 
 
 def with_features(
-    surrogate: Surrogate, context: Context, names: Sequence[str], unreadable: Set[str] = frozenset()
+    surrogate: Surrogate, context: Context, unreadable: Set[str] = frozenset()
 ) -> Context:
-    """With those of the rules' features that the rows have, under these `names`."""
+    """With those of the rules' features that the rows have."""
     used, table, features = set(surrogate.cuts.used), context.rows.table, []
-    has_gaps = dict(zip(context.columns.reading.hashed, context.survey.gaps.tolist(), strict=True))
+    has_gaps, names = context.has_gaps, context.naming.names
     for at, (feature, name) in enumerate(zip(surrogate.cuts.features, names, strict=True)):
         if name not in has_gaps:
             continue
-        own = replace(feature, has_gaps=feature.has_gaps or has_gaps[name])
+        gaps = feature.has_gaps or (has_gaps[name] and not feature.dummies)
+        own = replace(feature, has_gaps=gaps)
         own = replace(own, usable=False) if own.name in unreadable else own
         # A saved file does not hold the values of a column that no rule uses.
-        if own.usable and at not in used and own.kind == "category":
+        if own.usable and at not in used and own.kind == "category" and not own.is_declared:
             values = named_values(own.as_categories(table.column(name)), context)
-            own = replace(own, categories=values)
+            own = replace(own, categories=values, has_other=True)
         features.append(own)
     return replace(context, features=tuple(features))
 
@@ -157,7 +159,7 @@ def _revised(kept: Context, surrogate: Surrogate, model: Any, y: Any) -> Context
     """The run's rows, with another model's answers or other labels."""
     if model is None and y is None:
         return kept
-    table = kept.table or kept.rows.table
+    table = kept.table or real_table(kept.rows.table)
     request = Request.of(model, table, surrogate.settings, {"y": y}, about=surrogate, own=True)
     if kept.table is None and request.by_row:
         raise GlasstreeError("Only a sample of a streamed table is held. Pass X with them too.")
@@ -172,6 +174,6 @@ def _revised(kept: Context, surrogate: Surrogate, model: Any, y: Any) -> Context
         kept,
         request=request,
         columns=columns,
-        rows=replace(rows, table=fresh.table, answers=fresh.answers),
+        rows=replace(rows, table=kept.naming.view(fresh.table), answers=fresh.answers),
         target=surrogate.target.including(fresh.answers),
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from glasstree.analysis.shifts import Share, differ, exceeds
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.errors import GlasstreeError, listing
-from glasstree.pipeline.describe import named_values
+from glasstree.pipeline.features import named_values
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.profiling import outline, profiled_rows
 from glasstree.rules.profile import ColumnProfile, bins_of, share_outside, size_of
@@ -31,12 +31,10 @@ _COLUMNS = ["feature", "shifted", "change", "detail", "distance", "gaps", "gaps_
 Change = tuple[str, str]
 
 
-def column_shifts(
-    surrogate: Surrogate, context: Context, names: list[str], used: list[int]
-) -> pd.DataFrame:
-    """`names` are what the table calls the features. The rules shown have the `used` ones."""
+def column_shifts(surrogate: Surrogate, context: Context, used: list[int]) -> pd.DataFrame:
+    """The rules shown have the `used` features."""
     table, some, lines = context.rows.table, profiled_rows(context), []
-    has_gaps = dict(zip(context.columns.reading.hashed, context.survey.gaps.tolist(), strict=True))
+    has_gaps, names = context.has_gaps, context.naming.names
     profiles = surrogate.profile.columns if surrogate.profile else {}
     for at, (feature, name) in enumerate(zip(surrogate.cuts.features, names, strict=True)):
         line: dict[str, Any] = {"feature": feature.name, "in_rules": at in used}
@@ -44,7 +42,7 @@ def column_shifts(
         if name not in has_gaps:
             changes = [("absent", "is not in the new table")] if before else []
         elif before:
-            named = at in surrogate.cuts.used
+            named = at in surrogate.cuts.used or feature.is_declared
             changes, figures = _compared(
                 context, feature, table.column(name), some, before, named=named
             )
@@ -87,7 +85,8 @@ def _compared(
         not feature.has_gaps or differ(gaps[0], gaps[1], _SURE)
     ):
         had = percent(before.gaps) if feature.has_gaps else "none"
-        changes.append(("gaps", f"is missing in {percent(now.gaps)} of rows, against {had} before"))
+        state = "has a new pattern of its columns" if feature.dummies else "is missing"
+        changes.append(("gaps", f"{state} in {percent(now.gaps)} of rows, against {had} before"))
     figures = {
         "gaps": now.gaps,
         "gaps_before": before.gaps,
@@ -209,7 +208,11 @@ def _unseen(
     if new.share - was.share < _FEW or not exceeds(new, was, _SURE):
         return None
     known = set(map(label_text, feature.categories))
-    common = named_values(feature.as_categories(column), context) if named else ()
+    common = (
+        named_values(feature.as_categories(column), context)
+        if named and not feature.dummies
+        else ()
+    )
     examples = listing((label for label in common if label_text(label) not in known), 3)
     such = f", such as {examples}" if examples else ""
     return (
@@ -226,4 +229,7 @@ def _moved_categories(
     if not named or (at := int(np.abs(sure).argmax())) == feature.other:
         return "distribution", f"has other values than before in {percent(moved, 0)} of rows"
     now, was = (percent(each.share[at], 0) for each in shares)
-    return "distribution", f"is {feature.categories[at]!r} in {now} of rows, against {was} before"
+    return (
+        "distribution",
+        f"is {feature.name_of(feature.categories[at])!r} in {now} of rows, against {was} before",
+    )

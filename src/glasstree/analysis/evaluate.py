@@ -69,8 +69,8 @@ class Measured:
 
 def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: float) -> Measured:
     with Workers() as workers, gathering(request, workers, 1, GLIMPSE_ROWS) as (source, context):
-        names = surrogate.names_in(context.columns.kept, named=source.named)
-        if lost := [names[at] for at in rules.used if names[at] not in context.columns.kept]:
+        context = context.named(surrogate.naming(context.columns.kept, named=source.named))
+        if lost := [n for n in context.naming.columns(rules.used) if n not in context.columns.kept]:
             raise GlasstreeError(
                 f"The table has no column {listing(lost)}, which the rules test. Keep it in the "
                 "table, even if the model no longer takes it."
@@ -79,7 +79,7 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
             cause := context.target.mismatch(labels, context.said)
         ):
             raise GlasstreeError(cause)
-        now = context.counter([rules], names).count(source).tallies[0]
+        now = context.counter([rules]).count(source).tallies[0]
     own = is_its_table(surrogate, context)
     if context.rows.answers.scores is None and surrogate.errors is None:
         now = replace(now, moments=None)
@@ -92,8 +92,8 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
     )
     earlier = period(surrogate, rules, rows, len(context.target), every_row=own)
     classes, reasons = judge(renewed, later, earlier, max_shift)
-    columns = column_shifts(surrogate, context, names, rules.used)
-    segments, private_segments = _new_misses(renewed, rules, context, names, columns, was)
+    columns = column_shifts(surrogate, context, rules.used)
+    segments, private_segments = _new_misses(renewed, rules, context, columns, was)
     shown = private_surrogate(surrogate)
     shown_now = _private(renewed, shown, own=own)
     return Measured(
@@ -152,23 +152,22 @@ def _notices(surrogate: Surrogate, context: Context, *, own: bool) -> list[str]:
     if surrogate.profile is None:
         notices.append("This file has no record of its columns, so only new gaps are looked for.")
     notices += context.target.remarks_on(labels) if labels else []
-    return notices + context.holdout.notices(context.rows.table.names, "Counted as one")
+    return notices + context.holdout.notices(context.columns.reading.columns, "Counted as one")
 
 
 def _new_misses(
     renewed: Surrogate,
     rules: Rules,
     context: Context,
-    names: list[str],
     columns: pd.DataFrame,
     was: Share,
 ) -> tuple[Searched, Searched]:
     """Where the rules now miss the model, unless they did so before. The second is private."""
     rows, features = context.rows, renewed.cuts.features
-    read = {at: features[at].read(rows.table.column(names[at])) for at in rules.used}
+    read = {at: features[at].read(rows.table.column(context.naming.names[at])) for at in rules.used}
     nodes = rules.route(read, len(rows))
     unreadable = set(columns["feature"][columns["change"].str.contains("type")])
-    context = with_features(renewed, context, names, unreadable)
+    context = with_features(renewed, context, unreadable)
     # Rows without a rule are told of by their column.
     ruled = rows.ordered[nodes[rows.ordered] != NO_RULE]
     held = rows.units.draw[ruled] < _CONFIRMING

@@ -39,18 +39,22 @@ def measure_groups(
             f"by={role.removeprefix(BY)!r}."
         )
     if isinstance(given, str):
-        (given,) = chosen_columns(table.names, by if isinstance(by, int) else given)
-        role = role if isinstance(by, Mapping) else BY + given
-    cells = (
-        table.cells(given)
-        if isinstance(given, str)
-        else per_row(role, given, table.n_rows, table.index)
-    )
+        names = chosen_columns(table.names, by if isinstance(by, int) else given)
+        cells = {
+            role if isinstance(by, Mapping) and not names[1:] else BY + n: table.cells(n)
+            for n in names
+        }
+    else:
+        cells = {role: per_row(role, given, table.n_rows, table.index)}
     labelled = labels_given or bool(context.rows.labels and surrogate.truth_figures)
     if labelled:
         true_labels(context)
-    rows = replace(context.rows, by=by_table({role: cells}))
+    rows = replace(context.rows, by=by_table(cells))
     context = with_groupings(context.revised(rows=rows), focus)
+    if len(context.groupings) > 1:
+        raise GlasstreeError(
+            f"The columns named after {given!r} are not one-hot. Name one of them."
+        )
     counter, stops = context.counter([rules]), rules.stops(context.usable, len(rows))
     counted = counter.counted(rows, rows.units, [stops], context.said)
     renewed = replace(

@@ -61,7 +61,7 @@ def rule_shifts(renewed: Surrogate, surrogate: Surrogate, rules: Rules, was: Sha
         changed["accuracy"] = differ(_accuracy(renewed), _accuracy(surrogate), _SURE)
     by_rule = np.column_stack([*changed.values()])[nodes].tolist()
     table = pd.DataFrame(
-        {"node": nodes, "rule": rules.texts()}
+        {"number": rules.numbers(nodes), "node": nodes, "rule": rules.texts()}
         | {"prediction": surrogate.target.values(rules.says[nodes])}
         | {name: values[nodes] for name, values in figures.items()}
         | {"changed": [" and ".join(compress(changed, own)) for own in by_rule]}
@@ -92,7 +92,8 @@ def _without_a_rule(rules: Rules, now: Tally) -> list[dict[str, object]]:
     ]
     rows, shares = (np.bincount(rules.lacks + 1, each)[1:] for each in stopped)
     return [
-        {"node": NO_RULE, "rule": no_rule_text(rules.features[at]), "rows": int(rows[at])}
+        {"number": NO_RULE, "node": NO_RULE}
+        | {"rule": no_rule_text(rules.features[at]), "rows": int(rows[at])}
         | {"share": shares[at], "share_before": 0, "share_shift": shares[at]}
         | {"fidelity": 0, "changed": "rows"}
         for at in np.flatnonzero(rows).tolist()

@@ -186,7 +186,9 @@ def _confirmed(
     training = context.training_set(
         rows[first], np.zeros(len(sought), np.int32), Classes.numbered(1)
     )
-    search = Search(replace(training, columns=usable))
+    encoding = context.encoding
+    columns = {at: c for at, c in training.columns.items() if encoding.parent[at] in usable}
+    search = Search(replace(training, columns=columns))
     held = np.arange(len(rows)) >= trial.n_searched
     cell, wrong = held.astype(np.intp), fault.wrong[rows]
     chance = None if fault.expected is None else fault.expected[rows]
@@ -195,6 +197,7 @@ def _confirmed(
     for _ in range(_ROUNDS):
         if not (described := search.best(_stakes(sought, searched, cell[first], chance_sought))):
             break
+        described = described._replace(conditions=encoding.conditions(described.conditions))
         inside = meeting(context, described.conditions)
         stakes, own = np.array(_stakes(degree, weight, cell, chance)), inside[rows]
         # Rows that were not searched temper a lucky find. Without any, it takes more.
@@ -204,6 +207,8 @@ def _confirmed(
         if not (_evidence(stakes, own, held, trial) > luck).any():
             break
         if _matters(weight, wrong, chance, own, [each[rows] for _, each in found]):
+            # An earlier segment may have been a looser account of this one.
+            found = [e for e in found if _matters(weight * ~own, wrong, chance, e[1][rows], [])]
             found.append((described, inside))
         cell = np.unique(2 * cell + own, return_inverse=True)[1]
     return found

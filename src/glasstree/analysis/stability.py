@@ -13,7 +13,7 @@ from glasstree.pipeline.train import train
 from glasstree.progress import Progress
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.wording import printable
+from glasstree.rules.wording import for_the_terminal, printable
 from glasstree.table.hashing import scramble
 from glasstree.workers import Workers
 
@@ -31,7 +31,7 @@ class Stability:
 
     def __repr__(self) -> str:
         features = self.features.assign(feature=self.features["feature"].map(printable))
-        return f"Over {self.resamples} resamples:\n\n{features}\n\n{self.rules}"
+        return for_the_terminal(f"Over {self.resamples} resamples:\n\n{features}\n\n{self.rules}")
 
 
 def measure_stability(
@@ -60,6 +60,7 @@ def measure_stability(
     )
     recurring = pd.DataFrame(
         {
+            "number": rules.numbers(nodes),
             "node": nodes,
             "rule": rules.texts(),
             "rows": surrogate.tally.rows[nodes],

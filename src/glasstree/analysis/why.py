@@ -19,8 +19,10 @@ from glasstree.pipeline.gather import Context
 from glasstree.pipeline.request import chosen_columns
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.wording import no_rule_text, printable
-from glasstree.table.columns import Column
+from glasstree.rules.wording import for_the_terminal, no_rule_text, printable
+from glasstree.table.columns import Column, as_label, label_text
+from glasstree.table.dummies import real_table
+from glasstree.table.features import Feature
 from glasstree.table.frames import Table, as_pandas, as_table
 from glasstree.target import Target
 from glasstree.target.answers import Answers
@@ -50,12 +52,14 @@ class Why:
     passed_text: str = ""
     model_text: str = ""
     answer_text: str = ""
+    # The rule's place, as readers see it.
+    number: int = NO_RULE
 
     def __repr__(self) -> str:
-        ruled = f"Rule {self.node} says {self.answer_text}: {self.rule}"
+        ruled = f"Rule {self.number} says {self.answer_text}: {self.rule}"
         lines = [f"This row gets {self.rule}." if self.node == NO_RULE else ruled]
         lines += filter(None, [self.passed_text, self.model_text])
-        return "\n".join(map(printable, [*lines, *self.changes, *self.notices]))
+        return for_the_terminal("\n".join(map(printable, [*lines, *self.changes, *self.notices])))
 
 
 def one_row(row: Any) -> Table:
@@ -86,11 +90,12 @@ def explain_row(
 
     donors = _donors(context) if context else np.zeros(0, int)
     pool = _pool(surrogate, row, context, donors) if context else row
-    usual = surrogate.names_in(pool.names, named=pool.named)
-    names = model_columns(box, pool.names, usual, own=True) if pool.named else pool.names
+    real = real_table(pool)
+    usual = surrogate.names_in(real.names, named=real.named)
+    names = model_columns(box, real.names, usual, own=True) if real.named else real.names
     if context is None or box is not context.request.box:
         whole = context.table if context and context.table else row
-        box = for_file(box, names, whole if set(names) <= set(whole.names) else pool, settings)
+        box = for_file(box, names, whole if set(names) <= set(whole.names) else real, settings)
     asker = Asker(box, names, settings)
     first = replace(asker, with_chances=True).ask(pool, 1)
     target = (context or surrogate).target.including(first)
@@ -107,14 +112,17 @@ def explain_row(
     if most == 0:
         return why
 
-    raw, changeable = (
-        pool.columns(),
-        ~np.isin(pool.names, chosen_columns(context.rows.table.names, fixed)),
-    )
+    kept = context.as_features(chosen_columns(real_table(context.rows.table).names, fixed))
+    raw, changeable = pool.columns(), ~np.isin(context.rows.table.names, kept)
     columns, free = [*raw], np.zeros(len(raw), bool)
     for at, feature in enumerate(context.features):
         free[at] = changeable[at] and (feature.usable or feature.kind != "category")
-        columns[at] = feature.read(raw[at]) if feature.usable else raw[at]
+        if feature.special:
+            # A special value is a state of the record, and no change that anyone could make.
+            raw[at] = replace(
+                raw[at], values=feature.quantities(feature.read(raw[at])), kind="number"
+            )
+        columns[at] = feature.read(raw[at]) if feature.usable and not feature.dummies else raw[at]
 
     def answers(sources: Ints) -> Answers:
         return asker.ask_mixed(pool, sources.__getitem__, len(sources), "changed")
@@ -133,24 +141,28 @@ def explain_row(
 
     # Free text and other rare values come second: they are another row's, and hard to read.
     if not len(found := search(columns, free)) and any(c.kind == "category" for c in raw):
-        found = search(raw, changeable & np.isin(pool.names, names))
+        found = search(
+            raw, changeable & np.isin(pool.names, [pool.names[pool.position[n]] for n in names])
+        )
     if not len(found):
-        kept = ", with the fixed columns as they are" * (not changeable.all())
+        held = ", with the fixed columns as they are" * (not changeable.all())
         return replace(
-            why, notices=[f"No change that was tried {target.changing} the model's answer{kept}."]
+            why, notices=[f"No change that was tried {target.changing} the model's answer{held}."]
         )
-    changed, before, after = (
-        as_pandas(pool.mix(found)),
-        as_pandas(pool.take(slice(1))),
-        answers(found),
-    )
+    changed, after = as_pandas(pool.mix(found)), answers(found)
+
+    def told(at: int, source: int) -> str:
+        feature = (
+            context.features[at]
+            if at < len(context.features)
+            else Feature(pool.names[at], "number")
+        )
+        now, was = (_spelt(feature, pool.cells(pool.names[at]).iloc[row]) for row in (source, 0))
+        return f"{feature.title} {now} (not {was})"
+
     changes = [
-        "With "
-        + " and ".join(
-            f"{pool.names[at]} {_spelt(changed.iat[number, at])} (not {_spelt(before.iat[0, at])})"
-            for at in np.flatnonzero(sources).tolist()
-        )
-        + f", the model says {target.change_text(said, after, number)}."
+        f"With {' and '.join(told(at, sources[at]) for at in np.flatnonzero(sources).tolist())}, "
+        f"the model says {target.change_text(said, after, number)}."
         for number, sources in enumerate(found)
     ]
     if not context.rows.table.named:
@@ -190,10 +202,12 @@ def _with_the_model(
     return replace(why, probability=chance, cutoff=cutoff, model_text=text)
 
 
-def _spelt(cell: Any) -> str:
+def _spelt(feature: Feature, cell: Any) -> str:
     if cell is None or cell is pd.NA or cell != cell:
         return "missing"
-    text = str(cell).removesuffix(".0")
+    if (name := feature.name_of(label := as_label(cell))) != label_text(label):
+        return f'"{name}"' if feature.special else name
+    text = f"{str(cell).removesuffix('.0')} {feature.unit}".rstrip()
     return text if len(text) <= _LONGEST_VALUE else f"“{text[:_LONGEST_VALUE]}…”"
 
 
@@ -206,7 +220,11 @@ def _path_of(surrogate: Surrogate, rules: Rules, row: Table) -> Why:
     says = surrogate.target.value(rules.says[node])
     passed = "No earlier rule holds." * (rules.ordered and node > 1)
     why = Why(node, rules.text(node), path, says, None, no_rows, passed_text=passed)
-    return replace(why, answer_text=surrogate.target.text(rules.says[node]))
+    return replace(
+        why,
+        number=int(rules.numbers(np.array(node))),
+        answer_text=surrogate.target.text(rules.says[node]),
+    )
 
 
 def _donors(context: Context) -> Ints:
@@ -222,7 +240,7 @@ def _pool(surrogate: Surrogate, row: Table, context: Context, donors: Ints) -> T
     """The row, in the table's own frame type and dtypes, above real rows."""
     table = context.rows.table
     names = surrogate.names_in(row.names, named=row.named)
-    names += table.names[len(names) :]
+    names += real_table(table).names[len(names) :]
     require_columns(names, row.names)
     real = as_pandas(table.rows(donors))
     own = as_pandas(row.select(names).take(slice(1))).set_axis(real.columns, axis=1)

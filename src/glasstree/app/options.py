@@ -105,6 +105,9 @@ class Fitting:
     features: Annotated[
         list[str] | None, column("Rules", "Only these. Repeatable.", "--feature")
     ] = None
+    dictionary: Annotated[
+        Path | None, option("Rules", "Words for the columns, in TOML.", metavar="FILE")
+    ] = None
     min_category_rows: Annotated[int, option("Rules", "A rarer value is never named.")] = 10
 
     def arguments(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def run_with_progress(task: "Task") -> "glasstree.Explanation":
     return explanation
 
 
-def deliver(ex: "glasstree.Explanation", out: Output) -> None:
+def deliver(ex: "glasstree.Explanation", out: Output, *, with_notices: bool = True) -> None:
     from glasstree.app import outputs
 
     ex = ex.prune(rules=out.rules) if out.rules else ex
@@ -43,7 +43,10 @@ def deliver(ex: "glasstree.Explanation", out: Output) -> None:
         typer.echo(outputs.as_json(ex, fields, tables))
     else:
         typer.echo("\n\n".join(map(str, [ex, *by])))
-    for line in [*(ex.notices if out.as_json else []), *(f"Wrote {path}" for path in paths)]:
+    # The text has room for only a few notes.
+    printed = "" if out.as_json else " ".join(str(ex).split())
+    unsaid = [note for note in ex.notices if " ".join(note.split()) not in printed] * with_notices
+    for line in [*unsaid, *(f"Wrote {path}" for path in paths)]:
         say(line)
 
 

@@ -33,7 +33,7 @@ def to_csv(surrogate: Surrogate, rules: Rules) -> str:
 def to_markdown(surrogate: Surrogate, rules: Rules) -> str:
     scores = figure_cells(surrogate, rules)
     titles = [
-        "Node",
+        "No.",
         "Rule",
         "Says",
         "Rows",
@@ -45,7 +45,7 @@ def to_markdown(surrogate: Surrogate, rules: Rules) -> str:
     for at, rule in enumerate(rules_table(surrogate, rules).to_dict("records")):
         *figures, verdict = match_cells(surrogate, rule)
         words = map(_escaped, [rule["rule"], surrogate.target.text(rules.says[rule["node"]])])
-        cells = [rule["node"], *words, f"{rule['rows']:,}", " ".join(figures).strip(), verdict]
+        cells = [rule["number"], *words, f"{rule['rows']:,}", " ".join(figures).strip(), verdict]
         cells += [column[at] for column in scores.values()]
         lines.append(f"| {' | '.join(map(str, cells))} |")
     notes = [

@@ -11,6 +11,7 @@ from glasstree.export import page
 from glasstree.export.files import FilePath, written
 from glasstree.export.segments import segments_table
 from glasstree.export.summary.evaluation import evaluation_lines, summarise_evaluation
+from glasstree.rules.wording import for_the_terminal
 
 if TYPE_CHECKING:
     from glasstree.analysis.evaluate import Measured
@@ -113,7 +114,7 @@ class Evaluation:
         return page.open_in_browser(self.to_html())
 
     def __repr__(self) -> str:
-        return "\n".join(evaluation_lines(self._measured))
+        return for_the_terminal("\n".join(evaluation_lines(self._measured)))
 
     def _repr_html_(self) -> Any:
         return page.framed(self.to_html())

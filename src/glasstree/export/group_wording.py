@@ -46,7 +46,7 @@ def gap_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
     else:
         claim, word = f"the model says {target.text(breakdown.subject)} to", "of"
     opening = (
-        f"By {breakdown.name}, {claim} {' and '.join(r.replace('{}', word, 1) for r in rates)}"
+        f"By {breakdown.title}, {claim} {' and '.join(r.replace('{}', word, 1) for r in rates)}"
     )
     if high is low:
         return f"{opening}, the only group."
@@ -64,7 +64,7 @@ def gap_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
 
 
 def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
-    name, direct = breakdown.name, breakdown.direct
+    name, direct = breakdown.title, breakdown.direct
     if direct is None:
         return f"The model was not asked whether it uses {name} itself."
     if not direct.rows:
@@ -93,12 +93,16 @@ def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
     return f"{text} For the same rows, the {figure} is {ends}."
 
 
-def proxy_text(breakdown: Breakdown) -> str:
-    named = [f"{p.column} ({percent(p.strength, 0)})" for p in breakdown.proxies[:_NAMED_PROXIES]]
+def proxy_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
+    titles = {feature.name: feature.title for feature in surrogate.cuts.features}
+    named = [
+        f"{titles.get(p.column, p.column)} ({percent(p.strength, 0)})"
+        for p in breakdown.proxies[:_NAMED_PROXIES]
+    ]
     if not named:
-        return f"No other single column of the model's was seen to stand in for {breakdown.name}."
+        return f"No other single column of the model's was seen to stand in for {breakdown.title}."
     return (
-        f"These columns stand in for {breakdown.name}, and remove so much of the uncertainty "
+        f"These columns stand in for {breakdown.title}, and remove so much of the uncertainty "
         f"about a group: {', '.join(named)}."
     )
 

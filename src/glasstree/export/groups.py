@@ -21,7 +21,7 @@ from glasstree.rules.groups import HITS, TESTED, Breakdown, Estimate, Group, gap
 from glasstree.rules.interval import ratio, wilson
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.wording import printable
+from glasstree.rules.wording import for_the_terminal, printable
 from glasstree.table.columns import label_text
 from glasstree.target.rounding import percent
 
@@ -123,9 +123,9 @@ class Groups:
     def __repr__(self) -> str:
         surrogate, breakdown = self._surrogate, self._breakdown
         blocks = [gap_text(surrogate, breakdown), self._groups_text(), self._rules_text()]
-        ending = [direct_text(surrogate, breakdown), proxy_text(breakdown)]
+        ending = [direct_text(surrogate, breakdown), proxy_text(surrogate, breakdown)]
         lines = "\n\n".join([*filter(None, blocks), "\n".join(ending)]).split("\n")
-        return "\n".join(map(printable, lines))
+        return for_the_terminal("\n".join(map(printable, lines)))
 
     def _fidelity(self, group: Group) -> Estimate | None:
         sums = self._surrogate.tally.groups
@@ -149,6 +149,7 @@ class Groups:
         parts = gap_parts(self._breakdown, sums, rules.nodes, high, low)
         table = pd.DataFrame(
             {
+                "number": [*range(1, len(rules) + 1), NO_RULE],
                 "node": [*rules.nodes.tolist(), NO_RULE],
                 "rule": [*rules.texts(), "no rule"],
                 "prediction": [*target.values(rules.says[rules.nodes]).tolist(), None],
@@ -195,7 +196,7 @@ class Groups:
         high, low = (printable(label_text(label)) for label in (self.highest, self.lowest))
         largest = self.rules[self.rules["share_of_gap"].abs() >= 0.02][:_PRINTED_RULES]
         lines = [
-            f"{rule['share_of_gap']:6.0%}  rule {rule['node']}, with "
+            f"{rule['share_of_gap']:6.0%}  rule {rule['number']}, with "
             f"{percent(rule['share_first'], 0)} of {high} and "
             f"{percent(rule['share_second'], 0)} of {low}: {rule['rule']}"
             for rule in largest.to_dict("records")

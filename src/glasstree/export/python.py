@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from glasstree.rules.conditions import Choice, Condition, listed, only_gaps, takes_gaps
+from glasstree.rules.conditions import Choice, Condition, Range, listed, no_value, takes_gaps
 from glasstree.rules.headline import headline
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
@@ -55,6 +55,15 @@ def _date(value):
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
 
 
+def _level(row, columns, blank):
+    """Of one-hot columns: the one that is set, "" if none may be, or None for another pattern."""
+    marks = {{column: _read(row[column], float) for column in columns}}
+    found = [column for column, mark in marks.items() if mark != 0]
+    if not found:
+        return "" if blank else None
+    return found[0] if [marks[column] for column in found] == [1] else None
+
+
 def _seconds(value):
     return value / timedelta(seconds=1)
 '''
@@ -71,12 +80,12 @@ _READERS: dict[Kind, str] = {
 def to_python(surrogate: Surrogate, rules: Rules) -> str:
     features, value = rules.features, surrogate.target.value
     used = [features[at] for at in rules.used]
-    reads = [f"        {f.name!r}: _read(row[{f.name!r}], {_READERS[f.kind]})," for f in used]
+    reads = [f"        {feature.name!r}: {_reading(feature)}," for feature in used]
     *branches, last = rules.branches()
     steps = []
     for conditions, node, lacking in branches:
         tests = [_test(features[c.feature], c) for c in conditions]
-        if gaps := " or ".join(_test(features[at], only_gaps(at, features[at])) for at in lacking):
+        if gaps := " or ".join(_test(features[at], no_value(at, features[at])) for at in lacking):
             tests.append(f"({gaps})" if len(lacking) > 1 else gaps)
         joined = "\n        and ".join(tests)
         steps.append(f"    if (\n        {joined}\n    ):\n        return {node}")
@@ -89,26 +98,50 @@ def to_python(surrogate: Surrogate, rules: Rules) -> str:
     )
 
 
+def _reading(feature: Feature) -> str:
+    if dummies := feature.dummies:
+        return f"_level(row, {dummies.columns!r}, {dummies.blank})"
+    return f"_read(row[{feature.name!r}], {_READERS[feature.kind]})"
+
+
 def _test(feature: Feature, condition: Condition) -> str:
-    value, test = f"x[{feature.name!r}]", None
-    if isinstance(condition, Choice):
-        negated, codes = listed(feature, condition)
-        if not negated and not codes:
-            return f"{value} is None"
-        if codes:
-            texts = [label_text(feature.categories[code]) for code in codes]
-            test = f"{value} {'not in' if negated else 'in'} {texts!r}"
-    elif condition.only_gaps:
+    value = f"x[{feature.name!r}]"
+    tests = (
+        _among(value, feature, condition)
+        if isinstance(condition, Choice)
+        else _within(value, feature, condition)
+    )
+    if tests is None:
         return f"{value} is None"
-    elif feature.kind == "boolean" and (condition.low > -inf or condition.high < inf):
-        test = f"{value} is {condition.high == inf}"
-    elif condition.low > -inf or condition.high < inf:
-        low = f"{_literal(feature, condition.low)} < " if condition.low > -inf else ""
-        high = f" <= {_literal(feature, condition.high)}" if condition.high < inf else ""
-        test = f"{low}{value}{high}"
     if takes_gaps(feature, condition):
-        return f"({value} is None or {test})" if test else "True"
-    return f"{value} is not None" + (f" and {test}" if test else "")
+        return f"({value} is None or {' and '.join(tests)})" if tests else "True"
+    return " and ".join([f"{value} is not None", *tests])
+
+
+def _among(value: str, feature: Feature, choice: Choice) -> list[str] | None:
+    """What a value that is no gap must pass. None if none does."""
+    negated, codes = listed(feature, choice)
+    names = feature.dummies.columns if feature.dummies else feature.categories
+    texts = [label_text(names[code]) for code in codes]
+    if not codes:
+        return [] if negated else None
+    return [f"{value} {'not in' if negated else 'in'} {texts!r}"]
+
+
+def _within(value: str, feature: Feature, bounds: Range) -> list[str] | None:
+    special = f"{value} in {sorted(bounds.special)!r}"
+    if bounds.no_quantity:
+        return [special] if bounds.special else None
+    if bounds.low == -inf and bounds.high == inf:
+        tests = []
+    elif feature.kind == "boolean":
+        tests = [f"{value} is {bounds.high == inf}"]
+    else:
+        low = f"{_literal(feature, bounds.low)} < " if bounds.low > -inf else ""
+        high = f" <= {_literal(feature, bounds.high)}" if bounds.high < inf else ""
+        tests = [f"{low}{value}{high}"]
+    tests += [f"{value} not in {bounds.in_the_way!r}"] * bool(bounds.in_the_way)
+    return [f"({' and '.join(tests)} or {special})"] if tests and bounds.special else tests
 
 
 def _literal(feature: Feature, value: float) -> str:

@@ -31,6 +31,7 @@ def rules_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
         "depth": rules.shape.depth[nodes],
         "takes_missing": [_features_taking_gaps(rules, node) for node in nodes.tolist()],
         "conditions": [len(rules.conditions(node)) for node in nodes.tolist()],
+        "number": rules.numbers(nodes),
     }
     if target.focus is not None:
         columns |= catch_by_rule(tally, rules, target.focus)
@@ -50,7 +51,7 @@ def truth_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
         surrogate.tally,
         surrogate.target.truth_figures,
     )
-    table = table.filter(["node", "rule", "prediction", "rows", *names, "labelled_rows"])
+    table = table.filter(["node", "rule", "prediction", "rows", *names, "labelled_rows", "number"])
     lacking = tally.rows[0] - table["rows"].sum()
     if not lacking or tally.truth is None or tally.truth_sums is None:
         return table
@@ -58,7 +59,13 @@ def truth_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
         a[0] - a[rules.nodes].sum(axis=0) for a in (tally.truth, tally.truth_sums)
     )
     means = dict(zip(names, ratio(sums, weight * (labelled > 0)), strict=True))
-    line = {"node": NO_RULE, "rule": "no rule", "rows": lacking, "labelled_rows": int(labelled)}
+    line = {
+        "number": NO_RULE,
+        "node": NO_RULE,
+        "rule": "no rule",
+        "rows": lacking,
+        "labelled_rows": int(labelled),
+    }
     last = pd.DataFrame([line | means]).filter(list(table))
     return pd.concat([table.astype({"prediction": object}), last], ignore_index=True)
 
@@ -82,6 +89,8 @@ def features_table(surrogate: Surrogate, rules: Rules) -> pd.DataFrame:
         "kind": [feature.kind for feature in rules.features],
         "flag": feature_flags(surrogate, rules, importance).tolist(),
     }
+    if any(feature.label for feature in rules.features):
+        columns["label"] = [feature.title for feature in rules.features]
     order = np.lexsort((-splits, -importance, -(shuffled.reaction if shuffled else importance)))
     return pd.DataFrame(columns).iloc[order].reset_index(drop=True)
 

@@ -10,6 +10,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from glasstree.export.group_wording import gap_text
+from glasstree.export.outline import Line, outline
 from glasstree.export.segments import missable_text
 from glasstree.export.tables import rules_table
 from glasstree.rules.findings import Findings
@@ -17,10 +18,11 @@ from glasstree.rules.headline import cautions, claim, within
 from glasstree.rules.per_class import catch_by_rule
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.wording import UNSEEN_GAPS, interval, printable
+from glasstree.rules.wording import for_the_terminal, interval, printable
 from glasstree.target.rounding import percent
 
 _RIGHT_ALIGNED = (0, 2, 3)
+_NOTE_LINES, _OUTLINE_WIDTH = 3, 36
 
 
 def figure_cells(surrogate: Surrogate, rules: Rules) -> dict[str, list[str]]:
@@ -162,14 +164,7 @@ def _change_lines(surrogate: Surrogate, findings: Findings | None) -> list[str]:
 
 
 def to_text(surrogate: Surrogate, rules: Rules, findings: Findings | None = None) -> str:
-    width = min(max(shutil.get_terminal_size((110, 24)).columns, 72), 160)
-    judged = len(rules) > 1 or surrogate.lone_rule_is_weak
-    notes = [
-        *remarks(surrogate),
-        *figure_notes(surrogate),
-        *([verdict_note(surrogate, len(rules))] if judged else []),
-        *([UNSEEN_GAPS] if len(rules) > 1 else []),
-    ]
+    width = min(max(shutil.get_terminal_size((120, 24)).columns, 72), 160)
     opening = [claim(surrogate, rules), *cautions(surrogate, rules), _context(surrogate, rules)]
     blocks = [
         [line for text in _change_lines(surrogate, findings) for line in _wrap(text, width)],
@@ -180,9 +175,29 @@ def to_text(surrogate: Surrogate, rules: Rules, findings: Findings | None = None
         ],
         _rule_lines(surrogate, rules, width),
         [line for note in group_notes(surrogate) for line in _wrap(note, width)],
-        [line for note in notes for line in _wrap(note, width)],
+        _note_lines(surrogate, rules, width),
     ]
-    return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+    return for_the_terminal("\n\n".join("\n".join(lines) for lines in blocks if lines), plain=True)
+
+
+def _note_lines(surrogate: Surrogate, rules: Rules, width: int) -> list[str]:
+    """As many whole notes as fit, those on this run first. A page has them all."""
+    own, level = remarks(surrogate), f"{100 * surrogate.settings.level:g}%"
+    judged = surrogate.fidelity_on == "heldout" and len(rules) > 1
+    verdicts = [
+        f"Reliable: it surely matches the model {level} of the time, right or wrong."
+    ] * judged
+
+    def with_the_rest(shown: list[str]) -> list[str]:
+        left = sum(note not in shown for note in own)
+        more = [f"({left} more in notices.)"] * bool(left)
+        return _wrap(" ".join([*shown, *more]), width)
+
+    shown: list[str] = []
+    for note in [*own, *verdicts]:
+        if len(with_the_rest([*shown, note])) <= _NOTE_LINES:
+            shown.append(note)
+    return with_the_rest(shown)
 
 
 def _context(surrogate: Surrogate, rules: Rules) -> str:
@@ -207,32 +222,43 @@ def _wrap(text: str, width: int) -> list[str]:
 
 
 def _rule_lines(surrogate: Surrogate, rules: Rules, width: int) -> list[str]:
-    listed, scores = rules_table(surrogate, rules), figure_cells(surrogate, rules)
-    listed = listed if rules.ordered else listed.sort_values("rows", ascending=False, kind="stable")
-    titles = ["node", "says", "rows", fidelity_title(surrogate), "", "match"]
-    table = [([*titles, *map(printable, scores)], ["when"])]
-    for at, rule in zip(listed.index, listed.to_dict("records"), strict=True):
-        cells = [
-            str(rule["node"]),
-            printable(surrogate.target.text(rules.says[rule["node"]])),
-            f"{rule['rows']:,}",
-            *match_cells(surrogate, rule),
-            *(column[at] for column in scores.values()),
-        ]
-        table.append((cells, rules.clauses(rule["node"])))
-    widths = [max(cell_len(cells[at]) for cells, _ in table) for at in range(len(table[0][0]))]
-    lines = []
-    for cells, clauses in table:
-        lead = ""
+    scores = figure_cells(surrogate, rules)
+    table = [
+        ["no.", "says", "rows", fidelity_title(surrogate), "", "match", *map(printable, scores)]
+    ]
+    for at, rule in enumerate(rules_table(surrogate, rules).to_dict("records")):
+        says = printable(surrogate.target.text(rules.says[rule["node"]]))
+        table.append(
+            [
+                str(rule["number"]),
+                says,
+                f"{rule['rows']:,}",
+                *match_cells(surrogate, rule),
+                *(column[at] for column in scores.values()),
+            ]
+        )
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+
+    def lead(cells: list[str]) -> str:
+        text = ""
         for at, (cell, room) in enumerate(zip(cells, widths, strict=True)):
             pad = " " * (room - cell_len(cell))
-            lead += (pad + cell if at in _RIGHT_ALIGNED else cell + pad) + (
-                " " if at == 3 else "  "
-            )
-        lines.append(lead + clauses[0])
-        # Lines break between clauses, never inside one.
-        for clause in clauses[1:]:
-            if cell_len(f"{lines[-1]} and {clause}") > width:
-                lines.append(" " * (cell_len(lead) - 1))
-            lines[-1] += f" and {clause}"
-    return lines
+            text += (pad + cell if at in _RIGHT_ALIGNED else cell + pad) + " " * (2 - (at == 3))
+        return text
+
+    def plain(line: Line) -> Line:
+        return line._replace(clauses=[for_the_terminal(text, plain=True) for text in line.clauses])
+
+    blank, steps = lead([""] * len(widths)), [*map(plain, outline(rules))]
+    room = max(width - len(blank), _OUTLINE_WIDTH)
+    # A line of a tree that ends no rule has no figures beside it, and may run the whole width.
+    parts = [(line.place, line.wrapped(width if line.place is None else room)) for line in steps]
+    room = max(cell_len(texts[-1]) for place, texts in [*parts, (0, ["when"])] if place is not None)
+    lines = []
+    for place, texts in [(-1, ["when"]), *parts]:
+        figures = "" if place is None else lead(table[place + 1])
+        if rules.ordered:
+            lines += [figures + texts[0], *(blank + text for text in texts[1:])]
+        else:
+            lines += [*texts[:-1], f"{texts[-1]}{' ' * (room - cell_len(texts[-1]))}  {figures}"]
+    return [line.rstrip() for line in lines]

@@ -38,6 +38,11 @@ def finish(draft: Draft, data: Binned, bins: Bins, training: TrainingSet, worker
         else:
             codes = slice(features[at].gap + 1)
             sides = np.where(occupied[codes], sides[codes], heavier)
+            if not features[at].has_other:
+                # The side that takes it is worded by what it lacks, so that must be the short list.
+                sides[features[at].other] = (
+                    2 * sides[: features[at].other].sum() >= features[at].other
+                )
             if not features[at].has_gaps:
                 sides[features[at].gap] = sides[features[at].other]
             # "Other" goes right, so that the node's question names what it asks for.

@@ -21,6 +21,7 @@ from glasstree.rules.interval import Z_95, Dependence, fold_cost, ratio
 from glasstree.rules.rules import Rules, features_used
 from glasstree.rules.shape import Nodes
 from glasstree.rules.tally import Tally
+from glasstree.table.dummies import Naming
 from glasstree.table.frames import Table
 from glasstree.table.sources import Source
 from glasstree.target import Target
@@ -58,10 +59,10 @@ class _Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Counter:
-    """What a worker needs to count. `names` are what the source calls the rules' features."""
+    """What a worker needs to count."""
 
     wholes: Sequence[Rules]
-    names: Sequence[str]
+    naming: Naming
     target: Target
     holdout: Holdout
     scale: Scale
@@ -70,7 +71,7 @@ class Counter:
 
     def count(self, source: Source, stops: list[Ints] | None = None) -> Counted:
         """A source of one batch may come with the nodes at which its rows stop."""
-        used = (self.names[at] for at in features_used(self.wholes))
+        used = self.naming.columns(features_used(self.wholes))
         needed = list(dict.fromkeys([*used, *self.holdout.copies.steps]))
         counted = source.second_pass(needed, partial(self._visit, stops), _merged)
         parts = zip_longest(self.wholes, self.summed(counted), counted.units)
@@ -82,7 +83,8 @@ class Counter:
         rows = replace(memo, table=table, weights=self.scale(memo.weights))
         if stops is None:
             first, used = self.wholes[0], features_used(self.wholes)
-            columns = {at: first.features[at].read(table.column(self.names[at])) for at in used}
+            view, names = self.naming.view(table), self.naming.names
+            columns = {at: first.features[at].read(view.column(names[at])) for at in used}
             stops = first.all_stops(self.wholes, columns, len(rows), workers)
         said = self.target.encode(rows.answers)
         return self.counted(rows, self.holdout.units(rows), stops, said, workers)

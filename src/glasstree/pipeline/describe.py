@@ -5,40 +5,32 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Ints, Label
+from glasstree.arrays import Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.fit.thresholds import short_quantiles
+from glasstree.pipeline.features import feature_of, with_dummies_merged
 from glasstree.pipeline.gather import Context
-from glasstree.pipeline.owners import strict_owners
+from glasstree.pipeline.special_values import suggestion
 from glasstree.rules.headline import beats_the_baseline
-from glasstree.rules.histograms import Histogram, histogram, is_rare, owners_needed, shared_range
+from glasstree.rules.histograms import Histogram, histogram, is_rare, shared_range
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.table.columns import Column, label_text
+from glasstree.table.columns import Column
 from glasstree.table.features import Feature
-from glasstree.table.hashing import scramble
 from glasstree.workers import Workers
-
-_DOUBTFUL = 20
 
 
 def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
     """Gives the context with its features, and notices of any that rules cannot use."""
-    rows, usable = context.rows, set(context.columns.usable)
-    least, columns = context.request.settings.min_category_rows, rows.table.columns(workers)
-    text = [column for column in columns if column.categories and column.name in usable]
-    named = dict(workers.map(lambda column: (column.name, named_values(column, context)), text))
+    context = with_dummies_merged(context)
+    rows, usable = context.rows, set(context.as_features(context.columns.usable))
+    least, table = context.request.settings.min_category_rows, rows.table
+    columns = [table.column(name) for name in context.has_gaps] if table.columns(workers) else []
     features = tuple(
-        Feature(
-            column.name,
-            column.kind,
-            gaps,
-            named.get(column.name, ()),
-            column.name in usable,
-            column.stored_as,
+        workers.for_rows(len(rows)).map(
+            lambda c: feature_of(c, context, usable=c.name in usable), columns
         )
-        for column, gaps in zip(columns, context.survey.gaps.tolist(), strict=True)
     )
     for feature in features:
         if feature.other > MAX_CATEGORIES:
@@ -65,7 +57,8 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
             f"Rules cannot use the values of {listing(unnamed)}: few are in {least} fitted "
             f"{holders}, and rarer ones are never named (see min_category_rows)."
         )
-    return replace(context, features=features), notices
+    context = replace(context, features=features)
+    return context, [*notices, *suggestion(context)]
 
 
 def require_something_to_say(context: Context, surrogate: Surrogate, rules: Rules) -> None:
@@ -73,7 +66,7 @@ def require_something_to_say(context: Context, surrogate: Surrogate, rules: Rule
     unused, shuffled = set(_not_taken(context)), surrogate.permutation
     if shuffled and any(shuffled.changed) and context.request.features is not None:
         unused |= {f.name for f, n in zip(context.features, shuffled.changed, strict=True) if not n}
-    usable = context.columns.usable
+    usable = context.as_features(context.columns.usable)
     if unused >= set(usable) and np.ptp(context.said) and not beats_the_baseline(surrogate, rules):
         verb = "take," if _not_taken(context) == usable else "take, or never reacts to,"
         raise GlasstreeError(
@@ -84,35 +77,22 @@ def require_something_to_say(context: Context, surrogate: Surrogate, rules: Rule
 
 
 def _not_taken(context: Context) -> list[str]:
-    taken = set(context.columns.model)
-    return [name for name in context.columns.usable if name not in taken]
-
-
-def named_values(column: Column, context: Context) -> tuple[Label, ...]:
-    """A value that few units have could be a person's name, however many rows they have."""
-    rows, least = context.rows, context.request.settings.min_category_rows
-    codes = column.values[rows.naming] + np.intp(1)
-    counts, owners = np.bincount(codes), rows.units.owner[rows.naming]
-    # Where a value has many rows, the holdout has seen any copies among them.
-    doubtful = ((least <= counts) & (counts < _DOUBTFUL * least))[codes]
-    if doubtful.any():
-        owners[doubtful] = strict_owners(rows.units.owner, context.fine, rows.naming[doubtful])
-    enough = counts >= least
-    # Among values that are nearly all one of a kind, such as names, one that recurs is a regular.
-    if least > 1 and np.count_nonzero(counts[1:] == 1) > len(codes) / 2:
-        enough &= counts >= min(_DOUBTFUL * least, len(codes) / 4)
-    if doubtful.any() or rows.n_owners < len(codes):
-        first = ~pd.Index(scramble(owners, codes.astype(np.uint64))).duplicated()
-        enough &= np.bincount(codes[first]) >= owners_needed(least, rows.n_owners)
-    named = {label_text(column.categories[at]): at for at in np.flatnonzero(enough[1:]).tolist()}
-    labels = (column.categories[at] for at in named.values())
-    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+    taken = set(context.as_features(context.columns.model))
+    return [name for name in context.as_features(context.columns.usable) if name not in taken]
 
 
 def histograms(context: Context, wanted: list[int]) -> dict[int, Histogram]:
     least, glimpse = context.request.settings.min_category_rows, context.glimpse
     owners = context.owners[glimpse]
-    return {at: histogram(context.usable[at], glimpse, owners, least) for at in wanted}
+
+    def of(feature: Feature, column: Column) -> Histogram:
+        if not feature.special:
+            return histogram(column, glimpse, owners, least)
+        counts = np.bincount(feature.special_codes(column)[glimpse], None, len(feature.special) + 1)
+        own = histogram(replace(column, values=feature.quantities(column)), glimpse, owners, least)
+        return replace(own, special=tuple(counts[1:].tolist()))
+
+    return {at: of(context.features[at], context.usable[at]) for at in wanted}
 
 
 def shareable_edges(context: Context, column: Column, rows: Ints, parts: int) -> tuple[float, ...]:

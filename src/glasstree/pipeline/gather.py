@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 from glasstree.arrays import Array, Ints
 from glasstree.blackbox.asking import Asker
 from glasstree.errors import GlasstreeError
+from glasstree.fit.encoding import Encoding
 from glasstree.fit.training_set import TrainingSet
 from glasstree.pipeline.count import Counter
 from glasstree.pipeline.groups.coding import Grouping
@@ -26,6 +27,7 @@ from glasstree.progress import Progress, silent
 from glasstree.rules.rules import Cuts, Rules
 from glasstree.rules.surrogate import Kinship
 from glasstree.table.columns import Column
+from glasstree.table.dummies import Naming
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table, as_table
 from glasstree.table.hashing import hash_rows
@@ -57,6 +59,37 @@ class Context:
     target: Target
     features: tuple[Feature, ...] = ()
     groupings: tuple[Grouping, ...] = ()
+    naming: Naming = field(default_factory=Naming)
+
+    def named(self, naming: Naming) -> "Context":
+        """With the rows' one-hot columns as one."""
+        rows = self.rows
+        return replace(
+            self,
+            naming=naming,
+            rows=replace(rows, table=naming.view(rows.table)) if naming.merged else rows,
+        )
+
+    def as_features(self, columns: Sequence[str]) -> list[str]:
+        """What the rows' table calls these real columns."""
+        names, position = self.rows.table.names, self.rows.table.position
+        return [*dict.fromkeys(names[position[name]] for name in columns if name in position)]
+
+    @cached_property
+    def has_gaps(self) -> dict[str, bool]:
+        """For each column that is a feature. An unknown pattern of dummies counts as a gap."""
+        real, table = (
+            dict(zip(self.columns.reading.hashed, self.survey.gaps.tolist(), strict=True)),
+            self.rows.table,
+        )
+        return {
+            name: real[name] if name in real else bool(table.column(name).values.min() < 0)
+            for name in self.as_features([*real])
+        }
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return Encoding(self.features, self.usable)
 
     @cached_property
     def said(self) -> Array:
@@ -127,10 +160,12 @@ class Context:
     def _stops(self) -> dict[Cuts, list[Ints]]:
         return {}
 
-    def counter(self, wholes: Sequence[Rules], names: Sequence[str] = ()) -> Counter:
+    def counter(self, wholes: Sequence[Rules]) -> Counter:
         sums = ScoreSums.of(self.rows, self.target, self.survey.n_rows)
         groups = GroupCounter(self.groupings, sums) if self.groupings else None
-        return Counter(wholes, names, self.target, self.holdout, self.survey.scale, sums, groups)
+        return Counter(
+            wholes, self.naming, self.target, self.holdout, self.survey.scale, sums, groups
+        )
 
     def asker(self, progress: Progress = silent) -> Asker | None:
         box = self.request.box
@@ -146,8 +181,8 @@ class Context:
         stands_for = self.rows.stands_for
         support = np.ones(len(rows)) if stands_for is None else stands_for[rows]
         return TrainingSet(
-            self.features,
-            self.usable,
+            self.encoding.features,
+            self.encoding.columns,
             rows[:, None],
             labels,
             whole,

@@ -27,15 +27,19 @@ def profile(context: Context, surrogate: Surrogate) -> Profile:
     features, used, some = context.features, set(surrogate.cuts.used), profiled_rows(context)
     changed = surrogate.permutation.changed if surrogate.permutation else [0] * len(features)
     ranked = sorted(range(len(features)), key=lambda at: (at not in used, -changed[at]))
-    taken, columns = {*context.columns.model, *context.columns.usable}, {}
+    taken, columns = {*context.as_features([*context.columns.model, *context.columns.usable])}, {}
     for at in [at for at in ranked if features[at].name in taken][:_MOST_COLUMNS]:
         feature = features[at]
         whole = context.rows.table.column(feature.name)
         column = whole.take(some)
         edges, size = ((), None) if feature.kind == "category" else _scale(context, whole, some)
-        own = outline(context, some, *bins_of(feature, column, edges, named=at in used))
+        own = outline(
+            context,
+            some,
+            *bins_of(feature, column, edges, named=(named := at in used or feature.is_declared)),
+        )
         # A bucket of a few rows could be one person's value.
-        fewest = FEWEST_ROWS / len(some) * (feature.kind == "category" and at not in used)
+        fewest = FEWEST_ROWS / len(some) * (feature.kind == "category" and not named)
         shares = tuple(round(share, 5) * (share >= fewest) for share in own.shares)
         columns[at] = replace(own, shares=shares, edges=edges, size=size)
         if feature.kind == "number" and (usual := _usual_range(context, whole, some)):

@@ -16,6 +16,8 @@ from glasstree.progress import Progress, silent
 from glasstree.rules.surrogate import Surrogate
 from glasstree.settings import Settings
 from glasstree.table.columns import as_label
+from glasstree.table.dictionary import Entry, read_dictionary
+from glasstree.table.dummies import named_after
 from glasstree.table.sources import Reading, Source
 
 # What a user can give for each row, beside the model's stored answers.
@@ -60,6 +62,9 @@ class Request:
     about: Surrogate | None = None
     own: bool = False
     comparison: bool = False
+    dictionary: Mapping[str, Entry] = field(default_factory=dict)
+    # Whether one-hot columns become one feature.
+    merging: bool = True
 
     @classmethod
     def of(
@@ -68,6 +73,7 @@ class Request:
         box = None if model is None else adapt(model)
         given = {"model": None if box else model, **by_row}
         drop = [str(name) for name in as_list(options.pop("drop", None))]
+        options["dictionary"] = read_dictionary(options.get("dictionary"))
         if options.get("features") is not None:
             options["features"] = as_list(options["features"])
         by_row = {role: values for role, values in given.items() if values is not None}
@@ -95,14 +101,20 @@ class Request:
         names, by_row = source.names, dict(self.by_row)
         wanted = {*(self.box.columns if self.box else ()), *map(str, as_list(self.features))}
         if self.about:
-            wanted |= {feature.name for feature in self.about.cuts.features}
+            wanted |= set(self.about.columns)
             earlier = {
                 "groups": self.about.origin.groups,
                 "sample_weight": self.about.origin.weights,
             }
             by_row = {role: name for role, name in earlier.items() if name in names} | by_row
+        by_row, drop = (
+            _by_real_columns(by_row, names),
+            [c for n in self.drop for c in _real(n, names)],
+        )
+        if unknown := [n for n in self.dictionary if not {*_real(n, names)} <= {*names}]:
+            raise GlasstreeError(f"In the dictionary: {unknown_column(unknown[0], names)}")
         roles = {role: name for role, name in by_row.items() if isinstance(name, str)}
-        for name in [*roles.values(), *self.drop]:
+        for name in [*roles.values(), *drop]:
             if name not in names and name == roles.get("model") and {"/", "."} & set(name):
                 raise GlasstreeError(
                     "To use a model's file or address, pass glasstree.load_model(...)."
@@ -111,7 +123,7 @@ class Request:
                 raise unknown_column(name, names)
         staying = {"groups", *(role for role in roles if role.startswith(BY))}
         staying |= {"sample_weight"} if roles.get("sample_weight") in wanted else set()
-        left_out = {*self.drop, *(name for role, name in roles.items() if role not in staying)}
+        left_out = {*drop, *(name for role, name in roles.items() if role not in staying)}
         kept = [name for name in names if name not in left_out]
         if not kept:
             raise GlasstreeError("The table has no columns.")
@@ -127,6 +139,19 @@ class Request:
         ]
         reading = Reading(list(dict.fromkeys([*own, *taken])), own, by_row)
         return Columns(kept, reading, taken, taken if self.features is None else usable)
+
+
+def _real(name: str, names: Sequence[str]) -> list[str]:
+    """The column with this name, or else the dummies that were made of it."""
+    return [name] if name in names else named_after(name, names) or [name]
+
+
+def _by_real_columns(by_row: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    real: dict[str, Any] = {}
+    for role, given in by_row.items():
+        own = isinstance(given, str) and role == BY + given
+        real |= {BY + name: name for name in _real(given, names)} if own else {role: given}
+    return real
 
 
 def by_roles(by: Any) -> dict[str, Any]:
@@ -152,8 +177,8 @@ def chosen_columns(names: Sequence[str], given: Any) -> list[str]:
     """Columns by name, or by position if the name is a whole number that no column has."""
     known, found = set(names), set()
     for name in as_list(given):
-        if str(name) in known:
-            found.add(str(name))
+        if str(name) in known or named_after(str(name), names):
+            found.update(_real(str(name), names))
         elif type(as_label(name)) is int and 0 <= int(name) < len(names):
             found.add(names[int(name)])
         else:

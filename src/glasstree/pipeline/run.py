@@ -3,13 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from glasstree.errors import GlasstreeError
 from glasstree.pipeline.count import Counted
 from glasstree.pipeline.describe import describe, histograms, require_something_to_say
 from glasstree.pipeline.gather import Context, fingerprint, gathering
 from glasstree.pipeline.groups.breakdown import break_down, examined, with_small_groups_withheld
 from glasstree.pipeline.groups.choosing import with_groupings
 from glasstree.pipeline.groups.swapping import swap_budget
-from glasstree.pipeline.opening import opening_cut
+from glasstree.pipeline.opening import fewest_rows, is_blocked, opening_cut
 from glasstree.pipeline.profiling import profile
 from glasstree.pipeline.query import Queried, queries_for_groups, query
 from glasstree.pipeline.ranges import score_ranges
@@ -19,6 +22,8 @@ from glasstree.progress import silent
 from glasstree.rules.privacy import with_overlaps_withheld
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Origin, Surrogate
+from glasstree.rules.tally import Tally
+from glasstree.table.features import Feature
 from glasstree.target.classes import Classes
 from glasstree.version import VERSION
 from glasstree.workers import Workers
@@ -33,18 +38,25 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
 
         request.progress(f"Growing the {settings.shape}", 0, 0)
         cuts, merits = train(context, rows.fitted, queried.synthetic, settings, workers)
+        if settings.min_rows is None and is_blocked(context, cuts, merits):
+            larger = settings.model_copy(update={"min_rows": fewest_rows(len(rows))})
+            cuts, merits = train(context, rows.fitted, queried.synthetic, larger, workers)
 
         request.progress("Counting", 0, 0)
         stops = context.stops(cuts, workers) if context.table else None
         ranges = workers.begin(partial(score_ranges, context, cuts))
-        counted = context.counter(cuts.wholes, rows.table.names).count(source, stops)
+        counted = context.counter(cuts.wholes).count(source, stops)
 
+    if strays := _strays(cuts.whole, counted.tallies[-1]):
+        if strays.dummies:
+            return run(replace(request, merging=False), workers)
+        raise GlasstreeError(f"Some rows have a value of {strays.name!r} that its order lacks.")
     tallies = [
         replace(tally, moments=tally.moments and replace(tally.moments, ranges=own))
         for tally, own in zip(counted.tallies, ranges(), strict=True)
     ]
     cuts, tallies = with_enough_rows(cuts, tallies, settings.min_rows)
-    rules = opening_cut(cuts, tallies, target, merits, len(rows.fitted))
+    rules = opening_cut(cuts, tallies, target, merits)
     labels, place = rows.labels, cuts.place(rules)
     notices += [*queried.notices, *_remarks(context), *target.notices(tallies[0].totals[0])]
     if cause := labels and target.mismatch(labels, context.said):
@@ -72,6 +84,13 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
     return surrogate, rules, context.revised(request=replace(context.request, progress=silent))
 
 
+def _strays(rules: Rules, tally: Tally) -> Feature | None:
+    """A feature for which the whole table has values that its sample gave no sign of."""
+    rows, parent = tally.rows, rules.shape.parent
+    stopped = (rows - np.bincount(parent[1:], rows[1:], len(rows)) > 0) & (rules.lacks >= 0)
+    return rules.features[rules.lacks[stopped][0]] if stopped.any() else None
+
+
 def _with_every_class(context: Context, queried: Queried) -> Context:
     """Synthetic rows may show classes that no real row has."""
     target = context.target
@@ -97,7 +116,7 @@ def _with_breakdowns(context: Context, surrogate: Surrogate, counted: Counted) -
 
 def _remarks(context: Context) -> list[str]:
     notices = context.holdout.notices(
-        context.rows.table.names, "Kept together, so that held-out rows are new to the rules"
+        context.columns.reading.columns, "Kept together, so that held-out rows are new to the rules"
     )
     if context.rows.stands_for is not None:
         notices.append(
@@ -125,4 +144,5 @@ def _origin(context: Context, queried: Queried, counted: Counted) -> Origin:
         weights=request.named("sample_weight"),
         kinship=context.kinship,
         heldout_fingerprint=fingerprint(counted.heldout_hash_total),
+        columns=tuple(context.columns.reading.hashed) if context.naming.merged else (),
     )

@@ -46,6 +46,7 @@ def train(
     judges = None
     if synthetic is not None:
         answers = target.for_training(target.encode(synthetic.answers), said)[0]
+        synthetic = replace(synthetic, sources=context.encoding.sources(synthetic.sources))
         real, made = _with_synthetic(real, synthetic, answers)
         if settings.holdout and len(made) >= _JUDGE_EVERY * _FEWEST_JUDGES:
             kept_back = len(made) // _JUDGE_EVERY
@@ -79,7 +80,7 @@ def train(
         merits = pilots(workers, thorough=True)
     else:
         merits = greedy()
-    return cuts.answering(restored), merits
+    return context.encoding.restored(cuts.answering(restored)), merits
 
 
 def with_enough_rows(

@@ -10,6 +10,7 @@ import pandas as pd
 from glasstree.arrays import Label
 from glasstree.rules.conditions import Choice, Condition, Range, listed, takes_gaps
 from glasstree.rules.wording import value_text
+from glasstree.table.columns import number_text
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table
 
@@ -24,7 +25,11 @@ def filter_text(features: Sequence[Feature], conditions: Sequence[Condition], ta
 
 
 def _clause(feature: Feature, condition: Condition, table: Table) -> str:
-    name = _name(feature.name)
+    if feature.dummies and isinstance(condition, Choice):
+        negated, codes = listed(feature, condition)
+        marks = [f"{_name(feature.dummies.columns[code])} == {int(not negated)}" for code in codes]
+        return f"({(' and ' if negated else ' or ').join(marks)})"
+    name, cases = _name(feature.name), []
     if isinstance(condition, Choice):
         negated, codes = listed(feature, condition)
         labels = [feature.categories[code] for code in codes]
@@ -35,14 +40,15 @@ def _clause(feature: Feature, condition: Condition, table: Table) -> str:
         tests = tests or [f"{name}.notna()"] * negated
     else:
         tests = _bounds(name, feature, condition)
-    test = " and ".join(tests)
-    if not takes_gaps(feature, condition):
-        return test
-    return f"({test} or {name}.isna())" if test else f"{name}.isna()"
+        tests += [f"{name} != {number_text(value)}" for value in condition.in_the_way]
+        cases = [f"{name} == {number_text(value)}" for value in sorted(condition.special)]
+    cases += [f"{name}.isna()"] * takes_gaps(feature, condition)
+    either = [*filter(None, [" and ".join(tests)]), *cases]
+    return f"({' or '.join(either)})" if len(either) > 1 else either[0]
 
 
 def _bounds(name: str, feature: Feature, condition: Range) -> list[str]:
-    if condition.only_gaps:
+    if condition.no_quantity:
         return []
     ends = [
         (sign, at) for sign, at in ((">", condition.low), ("<=", condition.high)) if abs(at) < inf

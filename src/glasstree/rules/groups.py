@@ -87,6 +87,11 @@ class Breakdown:
     proxies: tuple[Proxy, ...] = ()
     direct: DirectUse | None = None
     flipped: bool = False
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     def for_the_other_class(self) -> "Breakdown":
         """Of two."""

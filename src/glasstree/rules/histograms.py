@@ -23,6 +23,8 @@ class Histogram:
     low: float
     high: float
     rows: tuple[int, ...]
+    # The rows of each special value, which are in no bin.
+    special: tuple[int, ...] = ()
 
 
 BLANK = Histogram(0, 1, (0,))

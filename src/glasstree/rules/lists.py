@@ -41,7 +41,7 @@ class ListRules(Rules):
     def __post_init__(self) -> None:
         self.nodes = np.arange(1, len(self.rules) + 1)
         self.tests = np.array([c.feature for rule in self.rules for c in rule.conditions], int)
-        gapless = [at for at in self.used if not self.features[at].has_gaps]
+        gapless = [at for at in self.used if self.features[at].may_lack]
         self.lacks = np.array([-1] * (1 + len(self.rules)) + gapless)
         self.says = np.full(len(self.lacks), self.usual)
         self.says[self.nodes] = [rule.says for rule in self.rules]
@@ -95,10 +95,10 @@ class ListRules(Rules):
         # Past a rule that tests only one column, no row has a gap there.
         cleared: set[int] = set()
         for node, (_, asked, _) in enumerate(self.rules, 1):
-            gapless = [c.feature for c in asked if not self.features[c.feature].has_gaps]
+            gapless = [c.feature for c in asked if self.features[c.feature].may_lack]
             if lacking := [at for at in gapless if at not in cleared]:
                 others = [
-                    c.with_gaps(self.features[c.feature]) if c.feature in lacking else c
+                    c.or_lacking(self.features[c.feature]) if c.feature in lacking else c
                     for c in asked
                     if [c.feature] != lacking
                 ]
@@ -139,7 +139,7 @@ class _RowBits:
         if at not in self._values:
             feature, own = self._features[at], self._columns[at].values[self._block]
             values = np.ascontiguousarray(own, np.intp if feature.kind == "category" else float)
-            if not feature.has_gaps and (gaps := feature.gaps(values)).any():
+            if feature.may_lack and (gaps := feature.lacking(values)).any():
                 self.new_gaps[at] = np.packbits(gaps)
             self._values[at] = values
         return self._values[at]

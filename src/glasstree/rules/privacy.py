@@ -18,7 +18,7 @@ from glasstree.rules.rules import Cuts
 from glasstree.rules.shape import Nodes
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
-from glasstree.rules.wording import condition_text, printable
+from glasstree.rules.wording import condition_text, name_text
 from glasstree.table.features import Feature
 
 # A figure from the true labels covers this many rows, and so does the difference of any two.
@@ -159,21 +159,23 @@ def shareable_sets(
 def private_features(cuts: Cuts) -> tuple[Feature, ...]:
     used = set(cuts.used)
     return tuple(
-        f if at in used else replace(f, categories=()) for at, f in enumerate(cuts.features)
+        f if at in used or f.is_declared else replace(f, categories=(), names=())
+        for at, f in enumerate(cuts.features)
     )
 
 
 def is_secret(features: Sequence[Feature], asked: Condition, named: Set[int]) -> bool:
     """Whether it lists categories of a feature that is not `named`."""
     own = features[asked.feature]
-    return asked.feature not in named and isinstance(asked, Choice) and bool(listed(own, asked)[1])
+    hidden = asked.feature not in named and not own.is_declared
+    return hidden and isinstance(asked, Choice) and bool(listed(own, asked)[1])
 
 
 def private_text(
     features: Sequence[Feature], conditions: Sequence[Condition], named: Set[int]
 ) -> str:
     return " and ".join(
-        f"{printable(features[asked.feature].name)} in {WITHHELD}"
+        f"{name_text(features[asked.feature])} in {WITHHELD}"
         if is_secret(features, asked, named)
         else condition_text(features[asked.feature], asked)
         for asked in conditions

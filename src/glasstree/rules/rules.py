@@ -93,6 +93,10 @@ class Rules(ABC):
     def text(self, node: int) -> str:
         return " and ".join(self.clauses(node))
 
+    def numbers(self, nodes: Ints) -> Ints:
+        """What readers call these rules: 1 to n, from the top. `NO_RULE` stays as it is."""
+        return np.where(nodes == NO_RULE, NO_RULE, np.searchsorted(self.nodes, nodes) + 1)
+
     def texts(self) -> list[str]:
         return [self.text(node) for node in self.nodes.tolist()]
 

@@ -19,6 +19,7 @@ from glasstree.rules.rules import Cuts, Rules
 from glasstree.rules.tally import Tally
 from glasstree.settings import Settings
 from glasstree.table.columns import Column
+from glasstree.table.dummies import Naming, real_table
 from glasstree.table.features import names_in
 from glasstree.table.frames import Table
 from glasstree.target import Target
@@ -61,6 +62,8 @@ class Origin:
     weights: str | bool = False
     kinship: Kinship = Kinship()
     heldout_fingerprint: str | None = None
+    # The table's real columns, if some features are made of several.
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -233,14 +236,33 @@ class Surrogate:
         means = ratio(tally.truth_sums, tally.truth[:, [1]])
         return dict(zip(self.target.truth_figures, means.T, strict=True))
 
+    @property
+    def columns(self) -> list[str]:
+        return [*self.origin.columns] or [feature.name for feature in self.cuts.features]
+
     def names_in(self, names: list[str], *, named: bool) -> list[str]:
-        return names_in(names, named, self.cuts.features, by_name=self.origin.named_columns)
+        """What a table calls each of the `columns`."""
+        return names_in(names, named, self.columns, by_name=self.origin.named_columns)
+
+    def naming(self, names: list[str], *, named: bool) -> Naming:
+        """What a table calls each feature."""
+        theirs, features = (
+            dict(zip(self.columns, self.names_in(names, named=named), strict=True)),
+            self.cuts.features,
+        )
+        dummies = filter(None, (feature.dummies for feature in features))
+        merged = [
+            replace(each, columns=tuple(map(theirs.__getitem__, each.columns))) for each in dummies
+        ]
+        return Naming([theirs.get(feature.name, feature.name) for feature in features], merged)
 
     def read(self, table: Table, wanted: list[int]) -> dict[int, Column]:
         """Some features of any later table, in the rules' terms."""
-        names, features = self.names_in(table.names, named=table.named), self.cuts.features
-        require_columns((names[at] for at in wanted), table.names)
-        return {at: features[at].read(table.column(names[at])) for at in wanted}
+        table, features = real_table(table), self.cuts.features
+        naming = self.naming(table.names, named=table.named)
+        require_columns(naming.columns(wanted), table.names)
+        table = naming.view(table)
+        return {at: features[at].read(table.column(naming.names[at])) for at in wanted}
 
     def says(self, nodes: Ints) -> Array:
         """Each node's answer. -1 is no node."""

@@ -20,23 +20,31 @@ from glasstree.workers import BLOCK_ROWS, SERIAL, Workers, blocks
 
 @dataclass(frozen=True)
 class NumberSplit:
-    """Values up to `threshold` go left. An infinite one parts the gaps from all values."""
+    """Values up to `threshold` go left. An infinite one parts the gaps from all values.
+
+    Of the special values, those in `special_left` go left and those in `special_right` right.
+    """
 
     feature: int
     threshold: float
     gaps_left: bool
+    special_left: frozenset[float] = frozenset()
+    special_right: frozenset[float] = frozenset()
+
+    @cached_property
+    def sides(self) -> tuple[Range, Range]:
+        at, left, right = self.threshold, self.special_left, self.special_right
+        return (
+            Range(self.feature, -inf, at, self.gaps_left, left, right),
+            Range(self.feature, at, inf, not self.gaps_left, right, left),
+        )
 
     def goes_left(self, column: Column, values: Array) -> Mask:
-        left = Range(self.feature, high=self.threshold, gaps=self.gaps_left)
-        return left.holds(column, values.astype(float, copy=False))
+        return self.sides[0].holds(column, values.astype(float, copy=False))
 
     def parted(self, above: Condition) -> tuple[Condition, Condition]:
         assert isinstance(above, Range)
-        at, left = self.threshold, self.gaps_left
-        return (
-            replace(above, high=min(above.high, at), gaps=above.gaps and left),
-            replace(above, low=max(above.low, at), gaps=above.gaps and not left),
-        )
+        return above.within(self.sides[0]), above.within(self.sides[1])
 
 
 @dataclass(frozen=True)
@@ -116,11 +124,19 @@ class Tree:
         path = self.shape.path(node)
         return list(dict(zip(self.feature[path[:-1]].tolist(), path[1:], strict=True)).values())
 
+    def step(self, node: int) -> Condition:
+        """What the last split above a node asks for, without the bound that earlier ones set."""
+        above, asked = int(self.shape.parent[node]), self.conditions[node]
+        split = self.splits[above]
+        if isinstance(split, NumberSplit) and isinstance(asked, Range) and not asked.no_quantity:
+            side = split.sides[node != above + 1]
+            single = self.features[asked.feature].whole and asked.high - asked.low == 1
+            return asked if single else replace(asked, low=side.low, high=side.high)
+        return asked
+
     def question(self, node: int) -> str:
         """What a node that splits asks. Rows for which it holds go left."""
-        split, left = self.splits[node], self.conditions[node + 1]
-        if isinstance(split, NumberSplit) and isinstance(left, Range) and not left.only_gaps:
-            left = replace(left, low=-inf, high=split.threshold)
+        left = self.step(node + 1)
         return question_text(self.features[left.feature], left)
 
     def route(
@@ -132,7 +148,7 @@ class Tree:
     ) -> Ints:
         """The node at which each row stops, when only the `splitting` nodes pass rows on.
 
-        A split does not pass on a gap in a column that had none.
+        A split does not pass on a value that its feature is `lacking`.
         """
         stops = np.zeros(n_rows, np.int32)
 
@@ -155,7 +171,7 @@ class Tree:
             elif len(rows):
                 column, feature = columns[split.feature], self.features[split.feature]
                 values = column.values[rows]
-                if not feature.has_gaps and (gaps := feature.gaps(values)).any():
+                if feature.may_lack and (gaps := feature.lacking(values)).any():
                     yield node, rows[gaps]
                     rows, values = rows[~gaps], values[~gaps]
                 left = split.goes_left(column, values)

@@ -10,6 +10,7 @@ import numpy as np
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.rules.conditions import Condition
 from glasstree.rules.cut import Cut
+from glasstree.rules.pruning import BestCuts
 from glasstree.rules.rules import NO_RULE, Branch, Columns, Cuts, Rules
 from glasstree.rules.tree import Tree
 from glasstree.workers import SERIAL, Workers
@@ -40,6 +41,12 @@ class TreeRules(Rules):
     def top(self, depth: int) -> "TreeRules":
         return TreeRules(self.tree, Cut.top(self.tree.shape, depth))
 
+    def best_within(self, rules: int) -> "TreeRules":
+        """The best cut of at most so many rules that opens nothing beyond this one."""
+        part, nodes = self.tree.trimmed(self.cut), np.flatnonzero(self.cut.visible)
+        opened = nodes[BestCuts(part.shape, part.score, rules).at_most(rules).splitting].tolist()
+        return TreeRules(self.tree, Cut.top(self.tree.shape, 0).setting(opened, opened=True))
+
     def collapsed(self, node: int) -> "TreeRules":
         return TreeRules(self.tree, self.cut.setting([node], opened=False))
 
@@ -69,7 +76,7 @@ class TreeRules(Rules):
             asked, at = self.conditions(node), int(self.lacks[node])
             if at < 0:
                 yield Branch(asked, node)
-            elif not self.features[at].has_gaps and all(c.feature != at for c in asked):
+            elif self.features[at].may_lack and all(c.feature != at for c in asked):
                 yield Branch(asked, NO_RULE, [at])
 
     def gains(self, sums: Array, impurity: Callable[[Array], Floats]) -> Floats:

@@ -136,6 +136,12 @@ def bound(threshold: Any, stored_as: StoredAs) -> Any:
     return np.where(np.isfinite(narrow) & (narrow > threshold), narrow, threshold)
 
 
+def as_stored(value: float, stored_as: StoredAs) -> float:
+    """The value that a column of narrow floats holds for it."""
+    with np.errstate(over="ignore"):
+        return float(np.asarray(value, stored_as)) if stored_as.startswith("float") else value
+
+
 def number_text(number: float) -> str:
     """The shortest text that stands for exactly this threshold, even among large whole numbers."""
     return (

@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from glasstree.arrays import Array, Label, Mask
+from glasstree.arrays import Array, Ints, Label, Mask
 from glasstree.errors import GlasstreeError, listing
-from glasstree.table.columns import Column, Kind, StoredAs, category_column, label_text, read_column
+from glasstree.table.columns import (
+    Column,
+    Kind,
+    StoredAs,
+    as_stored,
+    category_column,
+    label_text,
+    read_column,
+)
+from glasstree.table.dummies import Dummies
 
 _HOLDS: dict[Kind, str] = {
     "number": "numbers",
@@ -22,7 +32,12 @@ _HOLDS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Feature:
-    """A category feature numbers its named `categories` from 0, then "other", then a gap."""
+    """A category feature numbers its named `categories` from 0, then "other", then a gap.
+
+    Real rows are in "other" if it `has_other`. An `ordered` one has no place for another value. A
+    number's values may be `whole` or `binary`, apart from those that are `special`. Readers see its
+    `label`, its `unit`, and the `names` of its categories.
+    """
 
     name: str
     kind: Kind
@@ -30,6 +45,32 @@ class Feature:
     categories: tuple[Label, ...] = ()
     usable: bool = True
     stored_as: StoredAs = ""
+    has_other: bool = True
+    ordered: bool = False
+    whole: bool = False
+    binary: bool = False
+    special: tuple[tuple[float, str], ...] = ()
+    dummies: Dummies | None = None
+    label: str = ""
+    unit: str = ""
+    names: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether its categories are the table's layout, and not what some cells happen to hold."""
+        return self.ordered or self.dummies is not None
+
+    def name_of(self, value: Label) -> str:
+        """What readers call one of its values."""
+        return self._names.get(text := label_text(value), text)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return dict(self.names) | {label_text(value): name for value, name in self.special}
 
     @property
     def other(self) -> int:
@@ -40,9 +81,35 @@ class Feature:
     def gap(self) -> int:
         return len(self.categories) + 1
 
-    def gaps(self, values: Array) -> Mask:
-        """Among values of a column that it has read."""
-        return np.asarray(values == self.gap if self.kind == "category" else values != values)
+    @property
+    def may_lack(self) -> bool:
+        """Whether a later row can have a value here that no rule takes."""
+        return self.ordered or not self.has_gaps
+
+    @property
+    def lacking_codes(self) -> list[int]:
+        return [self.other] * self.ordered + [self.gap] * (not self.has_gaps)
+
+    def lacking(self, values: Array) -> Mask:
+        """Among values of a column that it has read, if it `may_lack` any."""
+        if self.kind != "category":
+            return np.asarray(values != values)
+        return np.asarray(np.logical_or.reduce([values == code for code in self.lacking_codes]))
+
+    def special_codes(self, column: Column) -> Ints:
+        """Each row's place among the special values, from 1; 0 for any other."""
+        codes = np.zeros(len(column.values), np.uint16)
+        for code, (value, _) in enumerate(self.special, 1):
+            codes[column.values == as_stored(value, column.stored_as)] = code
+        return codes
+
+    def quantities(self, column: Column) -> Array:
+        """With gaps for the special values."""
+        return (
+            np.where(self.special_codes(column), np.nan, column.values)
+            if self.special
+            else column.values
+        )
 
     def read(self, column: Column) -> Column:
         """The column with this feature's kind and codes."""
@@ -89,11 +156,8 @@ class Feature:
         )
 
 
-def names_in(
-    names: Sequence[str], named: bool, features: Sequence[Feature], *, by_name: bool
-) -> list[str]:
-    """What a table calls each feature: by name where both sides have names, else by position."""
-    own = [feature.name for feature in features]
+def names_in(names: Sequence[str], named: bool, own: list[str], *, by_name: bool) -> list[str]:
+    """What a table calls each of our `own` columns: by name if it can, else by position."""
     if named and (by_name or set(own) <= set(names)):
         return own
     if len(names) != len(own):

@@ -70,6 +70,10 @@ class Table(ABC):
     def index(self) -> "pd.Index[Any] | None":
         return None
 
+    def order_of(self, name: str) -> list[Any]:
+        """The values of a column whose type puts them in an order. Arrays have no such types."""
+        return []
+
     @abstractmethod
     def _read(self, name: str) -> Column: ...
 
@@ -103,6 +107,9 @@ class PandasTable(Table):
 
     def cells(self, name: str) -> "pd.Series[Any]":
         return self._frame.iloc[:, self.position[name]]
+
+    def order_of(self, name: str) -> list[Any]:
+        return _order(self.cells(name).dtype)
 
     def _select(self, names: Sequence[str]) -> Table:
         return PandasTable(self._frame.iloc[:, [self.position[name] for name in names]])
@@ -145,6 +152,9 @@ class ArrowTable(Table):
             ordered = kind.ordered or column.dtype == nw.Enum
             cells = cells.cast(pa.dictionary(pa.int32(), kind.value_type, ordered))
         return pd.Series(cells.to_pandas())
+
+    def order_of(self, name: str) -> list[Any]:
+        return _order(ArrowTable(self._frame[:1]).cells(name).dtype)
 
     def _select(self, names: Sequence[str]) -> Table:
         return ArrowTable(self._frame[:, list(names)])
@@ -222,6 +232,10 @@ class SparseTable(ArrayTable):
 
     def mix(self, sources: Ints) -> Any:
         return self._matrix(super().mix(sources))
+
+
+def _order(dtype: Any) -> list[Any]:
+    return [*dtype.categories] if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else []
 
 
 def check_width(n_columns: int) -> None:

@@ -1,6 +1,6 @@
 // The tree or the list, and the rule table, as one scrolling picture.
-import { computed, effect, signal, untracked } from "@preact/signals-core";
-import { button, html, set } from "../dom.ts";
+import { batch, computed, effect, signal, untracked } from "@preact/signals-core";
+import { button, fill, html, set } from "../dom.ts";
 import { count } from "../format.ts";
 import type { State } from "../model/state.ts";
 import type { Lists } from "../model/lists.ts";
@@ -8,14 +8,16 @@ import { Tree } from "../model/tree.ts";
 import { branches } from "./branches.ts";
 import { flow } from "./flow.ts";
 import { listen } from "./gestures.ts";
-import { columnWidths, type Layout, layOut } from "./layout.ts";
+import { type Layout, layOut } from "./layout.ts";
 import { light } from "./lighting.ts";
+import { Measures } from "./measures.ts";
 import { minimap } from "./minimap.ts";
+import { PATH_HEIGHT, pathLine } from "./path.ts";
 import { table } from "./table.ts";
 import { tooltip } from "./tooltip.ts";
 
 const PAPER = { width: 700, height: 680 };
-const HEADS = 78, OVERSCAN = 90;
+const OVERSCAN = 90;
 // Up to this many rules all are drawn, so that the browser's own search finds them.
 const DRAWN_WHOLE = 64;
 
@@ -39,40 +41,61 @@ export function board(state: State): HTMLElement {
     table(state),
   ];
   const sheet = html("div", { class: "sheet" }, ...panels.map(({ element }) => element));
-  const scroller = html("div", { class: "scroller", style: `--heads:${HEADS}px` }, sheet);
+  const scroller = html("div", { class: "scroller" }, sheet);
   const nothing = html("p", { class: "nothing" }, "No rule in this cut matches.");
   const sideways = () => scroller.scrollBy({ left: width.value / 2, behavior: "smooth" });
   const more = button({ class: "plain more", tabindex: -1 }, sideways);
-  const map = minimap(shape, scroller), tip = tooltip();
+  const map = minimap(shape, scroller), tip = tooltip(), path = pathLine(shape);
+  const tooLarge = html("p", { class: "aside" });
 
-  const element = html(
-    "div",
-    { class: "board" },
-    scroller,
-    map.element,
-    nothing,
-    more,
-    tip.element,
-  );
+  const picture = html("div", { class: "picture" }, scroller, map.element, nothing, more);
+  const element = html("div", { class: "board" }, tooLarge, path.element, picture, tip.element);
 
   const width = signal(innerWidth), height = signal(innerHeight);
   const scrolled = signal({ top: 0, left: 0 });
   const cursor = signal(0), drawn = signal<HTMLElement[]>([]);
-  const widths = columnWidths(shape);
-  const layout = computed(() =>
-    layOut(state, widths, state.printing.value ? PAPER.width : width.value)
-  );
+  const measures = new Measures(shape);
+  const layout = computed(() => {
+    const { nodes, features } = state.cut.value, rearranged = state.rearranged.value;
+    const chosen = state.reading.value, first = state.onlyFeature.value;
+    return layOut(measures, {
+      nodes,
+      rules: state.listed.value,
+      // The column that the rules are filtered by comes first, so that it is in view.
+      features: features.map(({ feature }) => feature).sort((a, b) =>
+        +(b === first) - +(a === first)
+      ),
+      rearranged,
+      ...state.printing.value ? { reading: "tree", ...PAPER } : {
+        reading: rearranged && chosen === "tree" ? null : chosen,
+        width: width.value,
+        height: height.value,
+      },
+    });
+  });
+  effect(() => void (state.shownReading.value = layout.value.reading));
 
   const measure = () => scrolled.value = { top: scroller.scrollTop, left: scroller.scrollLeft };
   scroller.addEventListener("scroll", measure, { passive: true });
-  new ResizeObserver(() => {
-    if (!scroller.clientWidth) return;
-    width.value = scroller.clientWidth;
-    height.value = scroller.clientHeight;
-  }).observe(scroller);
+  const sizes = new ResizeObserver(() => {
+    if (!scroller.clientWidth || state.printing.peek()) return;
+    batch(() => [width.value, height.value] = [scroller.clientWidth, element.clientHeight]);
+  });
+  for (const each of [scroller, element]) sizes.observe(each);
+  // Rules in another order are read from their top.
+  effect(() => {
+    void [state.order.value, state.onlyClass.value, state.onlyFeature.value, state.search.value];
+    scroller.scrollTo(0, 0);
+    untracked(measure);
+  });
 
   effect(() => {
-    const now = layout.value, seen = height.value - HEADS;
+    const now = layout.value, printing = state.printing.value;
+    const long = now.heads + now.height > height.value && now.places.size > 1;
+    path.element.hidden = printing || shape.ordered || !long;
+    const seen = printing
+      ? now.height
+      : height.value - now.heads - (path.element.hidden ? 0 : PATH_HEIGHT);
     // A shorter cut pulls the scroll position back, but only after this frame is drawn.
     const top = Math.max(Math.min(scrolled.value.top, now.height - seen), 0);
     const left = Math.min(scrolled.value.left - now.treeWidth, now.tableWidth - width.value);
@@ -88,14 +111,27 @@ export function board(state: State): HTMLElement {
       right: left + width.value + reach,
       cursor: cursor.value,
     };
-    const printing = state.printing.value;
     const fit = Math.min(PAPER.height / now.height, PAPER.width / now.treeWidth, 1);
     const style = printing
       ? `height:${now.height}px;zoom:${fit}`
-      : `height:${now.height + HEADS}px`;
-    set(sheet, { style, "data-reading": now.reading });
-    // A tree that would be too small to read on one sheet is left to the table, as a list is.
-    element.hidden = printing ? fit < 0.5 || shape.ordered : state.tab.value !== "rules";
+      : `height:${now.height + now.heads}px;--heads:${now.heads}px`;
+    set(sheet, {
+      style,
+      "data-reading": now.reading,
+      "data-fit": now.fit,
+      "data-scores": now.scores,
+      "data-counts": now.counts,
+    });
+    element.hidden = printing ? shape.ordered : state.tab.value !== "rules";
+    tooLarge.hidden = !(picture.hidden = printing && fit < 0.5);
+    fill(
+      tooLarge,
+      picture.hidden &&
+        `A tree of ${
+          count(now.rules.length, "rule")
+        } is too large to print. Every rule is listed below.`,
+    );
+    if (!path.element.hidden) path.draw(now, top, top + seen, width.value);
     const beyond = now.columns.filter((at) => at.left + at.width - 8 > left + width.value).length;
     more.hidden = !beyond;
     more.textContent = `${count(beyond, "more feature")} →`;
@@ -108,11 +144,13 @@ export function board(state: State): HTMLElement {
 
   /** Scroll just far enough to show a node or its rule. */
   function reveal(id: number): void {
-    const { places, rules, rowHeight } = layout.peek();
-    if (!places.has(id) && !rules.includes(id)) return;
-    const y = places.get(id)?.y ?? (rules.indexOf(id) + 0.5) * rowHeight;
-    const lowest = y + rowHeight - (scroller.clientHeight - HEADS);
-    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), y - rowHeight);
+    const { places, rules, tops, heads } = layout.peek(), at = rules.indexOf(id);
+    if (!places.has(id) && at < 0) return;
+    const [from, to] = at < 0
+      ? [places.get(id)!.y - 30, places.get(id)!.y + 30]
+      : tops.slice(at, at + 2);
+    const lowest = to - (scroller.clientHeight - heads);
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), from);
     measure();
   }
   listen(state, scroller, tip, (id, kind) => {
@@ -123,7 +161,7 @@ export function board(state: State): HTMLElement {
   // A node that was just folded or opened stays in sight, however much appears or goes above it.
   scroller.addEventListener("click", (event) => {
     const node = (event.target as Element).closest<HTMLElement>("[data-node]")?.dataset.node;
-    if (node) requestAnimationFrame(() => reveal(cursor.value = Number(node)));
+    if (node && event.detail < 2) requestAnimationFrame(() => reveal(cursor.value = Number(node)));
   });
   effect(() => {
     const id = state.selected.value;

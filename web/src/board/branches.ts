@@ -1,10 +1,11 @@
 // Panel B: the tree, as pies joined by edges.
-import { fill, html, keyed, set, svg } from "../dom.ts";
+import { clamp, fill, html, keyed, set, svg } from "../dom.ts";
 import type { State } from "../model/state.ts";
 import type { Tree } from "../model/tree.ts";
 import type { Frame } from "./board.ts";
 import { LARGEST_RADIUS, type Place, radius } from "./layout.ts";
 import { node } from "./node.ts";
+import { labelLines } from "./text.ts";
 
 const WIDEST_EDGE = 15;
 
@@ -15,46 +16,29 @@ export function branches(state: State, tree: Tree) {
   const hint = html(
     "p",
     {},
-    "Upper branch: yes. Click a node to fold or open it.",
+    "Upper branch: yes",
   );
-  const within = html("p", { class: "within" });
-  const element = html(
-    "div",
-    { class: "tree" },
-    html("div", { class: "heads" }, within, hint),
-    body,
-  );
+  const element = html("div", { class: "tree" }, html("div", { class: "heads" }, hint), body);
   const showEdges = keyed(edgeLayer, (id) => edge(tree, id));
   const showNodes = keyed(nodeLayer, (id) => node(tree, id));
 
   function draw({ layout, top, bottom, seenTop, seenBottom, cursor }: Frame): HTMLElement[] {
-    const { places } = layout;
+    const places = new Map(layout.places), root = places.get(0);
+    // The root keeps to the screen, however long its branches are.
+    const pinned = root && clamp(root.y, seenTop + LARGEST_RADIUS, seenBottom - LARGEST_RADIUS);
+    if (root && places.size > 1) places.set(0, { ...root, y: pinned! });
+    element.classList.toggle("pinned", places.size > 1 && pinned !== root?.y);
     element.style.width = `${layout.treeWidth}px`;
     hint.hidden = places.size < 3;
     set(edgeLayer, { width: layout.treeWidth, height: layout.height });
     const inView = (a: Place, b = a) => Math.max(a.y, b.y) >= top && Math.min(a.y, b.y) <= bottom;
     const ids = [...places.keys()];
 
-    // Long branches run off the screen, so the head says which questions lead to what is on it.
-    const seen = layout.rules.slice(
-      Math.floor(seenTop / layout.rowHeight),
-      Math.ceil(seenBottom / layout.rowHeight),
-    );
-    const shared = seen.length && places.size
-      ? tree.path(seen[0]).filter((id) => id && tree.path(seen.at(-1)!).includes(id))
-      : [];
-    const asked = shared.length ? [...tree.conditions(shared.at(-1)!).values()] : [];
-    fill(
-      within,
-      asked.length > 0 && `All rules in view: ${asked.map(({ clause }) => clause).join(" and ")}`,
-    );
-    within.title = within.textContent;
-
     const above = (id: number) => places.get(tree.parent[id])!;
     const edges = showEdges(ids.filter((id) => id && inView(places.get(id)!, above(id))));
     for (const [id, path] of edges) set(path, { d: elbow(above(id), places.get(id)!) });
 
-    const tabStop = places.has(cursor) ? cursor : 0;
+    const tabStop = tree.path(cursor).findLast((id) => places.has(id));
     const nodes = showNodes(
       ids.filter((id) => id === tabStop || inView(places.get(id)!)).sort((a, b) => a - b),
     );
@@ -62,7 +46,12 @@ export function branches(state: State, tree: Tree) {
       const { x, y } = places.get(id)!, opened = state.opened.peek().has(id);
       const room = layout.leafX - LARGEST_RADIUS - x - radius(tree, id) - 6;
       shown.style.translate = `${x}px ${y}px`;
-      if (opened) shown.querySelector<HTMLElement>(".question")!.style.maxWidth = `${room}px`;
+      const { split } = tree.nodes[id], label = shown.querySelector<HTMLElement>(".question");
+      if (opened && split && label!.dataset.room !== `${room}`) {
+        const lines = labelLines(split, tree.summary.features[split.feature].name, room);
+        fill(set(label!, { "data-room": room }), lines.join("\n"));
+      }
+      if (!opened) fill(shown.querySelector(".answer b")!, `${state.number(id)}`);
       set(shown, {
         tabindex: id === tabStop ? 0 : -1,
         "data-leaf": !opened,
@@ -77,13 +66,13 @@ export function branches(state: State, tree: Tree) {
 function edge(tree: Tree, id: number): SVGElement {
   return svg("path", {
     "data-edge": id,
-    stroke: tree.color(id),
-    "stroke-width": Math.max(WIDEST_EDGE * tree.share(id), 1),
+    style: `--class:${tree.color(id)}`,
+    "stroke-width": Math.max(WIDEST_EDGE * tree.share(id), 1.5),
   });
 }
 
 function elbow(from: Place, to: Place): string {
   const bend = Math.min(18, to.x - from.x);
-  const turn = to.y - Math.sign(to.y - from.y) * bend;
+  const turn = to.y - clamp(to.y - from.y, -bend, bend);
   return `M${from.x},${from.y}V${turn}Q${from.x},${to.y} ${from.x + bend},${to.y}H${to.x}`;
 }

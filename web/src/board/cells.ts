@@ -1,19 +1,20 @@
 // What one cell of the rule table draws.
-import { clamp, html, largest, sum } from "../dom.ts";
+import { clamp, html, largest, sum, textWidth } from "../dom.ts";
 import { count, interval, percent, portion } from "../format.ts";
 import { recallTexts, slices } from "../marks.ts";
 import type { Lists } from "../model/lists.ts";
 import type { Shape } from "../model/shape.ts";
 import { type Condition, type Feature, inRuns } from "../summary.ts";
+import { WHOLE_CLAUSE } from "./text.ts";
 
 export function rowsCell(shape: Shape, id: number): HTMLElement {
   const mix = slices(shape, id)
     .map(({ color, share }) => html("i", { style: `width:${100 * share}%;background:${color}` }));
-  const share = html("small", {}, ` · ${portion(shape.share(id))}`);
+  const share = html("small", {}, portion(shape.share(id)));
   return html(
     "div",
     { role: "gridcell" },
-    html("span", {}, count(shape.rows[id]), share),
+    html("span", { class: "figure rows" }, count(shape.rows[id]), " ", share),
     !shape.summary.imitation && html("span", { class: "mix" }, ...mix),
   );
 }
@@ -21,19 +22,19 @@ export function rowsCell(shape: Shape, id: number): HTMLElement {
 /** The middle 80% of the model's scores as a band, its mean as a tick, and the observed mean. */
 export function scoreCell(shape: Shape, id: number): HTMLElement {
   const { score, observed } = shape.nodes[id];
-  if (!score) return html("div", { role: "gridcell" }, observed?.text ?? "n/a");
+  if (!score) return html("div", { class: "score", role: "gridcell" }, observed?.text ?? "n/a");
   const [mean, low, high] = score.places;
   const from = Math.min(low ?? mean!, 0.98), at = (place: number) => `--at:${100 * place}%`;
   return html(
     "div",
-    { role: "gridcell", "data-testid": "score" },
+    { class: "score", role: "gridcell", "data-testid": "score" },
     html(
       "span",
       { class: "figure" },
       // A rule for a score says its mean already.
       !shape.summary.imitation && html("b", {}, score.texts[0]),
       " ",
-      html("small", {}, `${score.texts[1]} to ${score.texts[2]}`),
+      html("small", { class: "span" }, `${score.texts[1]} to ${score.texts[2]}`),
       " ",
       observed && html("small", { class: "observed" }, observed.text),
     ),
@@ -88,6 +89,16 @@ export function recallCell(lists: Lists, id: number): HTMLElement {
   );
 }
 
+/** A rule's own conditions, for when the grid would not fit. */
+export function clausesCell(shape: Shape, id: number): HTMLElement {
+  const clauses = [...shape.conditions(id).values()].flatMap(({ clause }, at) => [
+    at > 0 && html("em", {}, " and "),
+    html("span", { class: textWidth(clause) <= WHOLE_CLAUSE ? "clause whole" : "clause" }, clause),
+  ]);
+  const text = html("p", { class: "clauses" }, ...clauses, !clauses.length && "All rows");
+  return html("div", { class: "words", role: "gridcell" }, text);
+}
+
 export function conditionCell(at: number, feature: Feature, condition: Condition): HTMLElement {
   return html(
     "div",
@@ -122,17 +133,27 @@ function outline(feature: Feature): string {
   return outlines.get(feature)!;
 }
 
-function range(feature: Feature, { range }: Condition): HTMLElement {
+function range(feature: Feature, { range, special = [] }: Condition): HTMLElement {
   const [low, high] = feature.ends!;
   const along = (value: number) => clamp((value - low) / (high - low), 0, 1);
   // A range beyond the histogram's ends still gets a sliver at that end.
   const from = Math.min(along(range?.[0] ?? low), 0.97);
   const to = Math.max(along(range?.[1] ?? high), from + 0.03);
-  return html(
+  const quantities = html(
     "span",
     { class: "range", style: outline(feature) },
     range && html("i", { style: stretch(from, to) }),
   );
+  if (!feature.special) return quantities;
+  const tallest = largest([...feature.bars, ...feature.special.map(({ rows }) => rows)]) || 1;
+  const cases = feature.special.map(({ value, name, rows }) =>
+    html("u", {
+      class: special.includes(value) ? "in" : null,
+      title: name,
+      style: `height:${3 + 13 * Math.sqrt(rows / tallest)}px`,
+    })
+  );
+  return html("span", { class: "cases" }, ...cases, quantities);
 }
 
 /** A strip of the column's categories, as wide as their rows, with the chosen ones coloured. */

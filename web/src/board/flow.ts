@@ -27,15 +27,16 @@ export function flow(shape: Lists) {
   const showNodes = keyed(nodeLayer, (id) => node(shape, id));
 
   function draw({ layout, cursor }: Frame): HTMLElement[] {
-    const { places, rowHeight } = layout, ids = [...places.keys()];
+    const { places, tops } = layout, ids = [...places.keys()];
     element.style.width = `${layout.treeWidth}px`;
     element.classList.toggle("folded", !ids.length);
     set(ribbons, { width: layout.treeWidth, height: layout.height });
     const paths = showRibbons(ids), texts = showLabels(ids), nodes = showNodes(ids);
     const tabStop = places.has(cursor) ? cursor : ids[0];
     let left = 1;
-    for (const id of ids) {
+    for (const [at, id] of ids.entries()) {
       const { x, y } = places.get(id)!, share = shareOf(id);
+      const rowHeight = tops[at + 1] - tops[at];
       const d = ribbon(left, share, x, y, rowHeight);
       set(paths.get(id)!, { d, style: `fill:${shape.color(id)}` });
       set(texts.get(id)!, { style: `top:${y - rowHeight / 2}px` }).textContent = portion(

@@ -39,7 +39,8 @@ export function listen(
   scroller.addEventListener("pointermove", (event) => point(targetOf(event), event.x, event.y));
   scroller.addEventListener("pointerleave", () => point(null));
   scroller.addEventListener("wheel", tip.hide, { passive: true });
-  scroller.addEventListener("click", (event) => press(targetOf(event)));
+  // After a first click the tree moves, and a second would land on another node.
+  scroller.addEventListener("click", (event) => event.detail < 2 && press(targetOf(event)));
   scroller.addEventListener("focusout", () =>
     queueMicrotask(() => {
       if (!scroller.matches(":focus-within")) point(null);

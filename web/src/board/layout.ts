@@ -3,16 +3,33 @@
 // A cut of n rules has n - 1 splits and its table has n - 1 lines between rows. Each split sits on
 // the line that parts its two branches, where nothing else can be, so labels never collide.
 import { clamp, largest, sum, textWidth } from "../dom.ts";
-import type { Reading, State } from "../model/state.ts";
+import type { Reading } from "../model/state.ts";
 import type { Shape } from "../model/shape.ts";
 import { Tree } from "../model/tree.ts";
-import type { Condition } from "../summary.ts";
+import type { Measures } from "./measures.ts";
+import { shortTest } from "./text.ts";
 
 export const LARGEST_RADIUS = 18;
-const MARGIN = 38, LEAF_ROOM = 62, ROWS_WIDTH = 108, FIDELITY_WIDTH = 206;
-const RECALL_WIDTH = 132, OBSERVED_WIDTH = 110, SENTENCES = 280;
 /** Where the rows of a list run down. */
 export const STREAM = { left: 56, width: 92 };
+const MARGIN = 38, AFTER_LEAVES = 40, NARROWEST_TEXT = 250, STACKED_LEAD = 42, AIR = 10;
+const HEADS = { ranges: 78, conditions: 44, sentences: 44, tree: 30 };
+// Up to this many rules, the board is tightened until they fit the screen.
+const ONE_SCREEN = 16;
+
+/** What the reader has asked for, and the room that there is. */
+export interface Wish {
+  /** The cut's nodes, and its rules as they are listed. */
+  nodes: number[];
+  rules: number[];
+  features: number[];
+  /** Null leaves it to what fits. */
+  reading: Reading | null;
+  /** Whether the rules are sorted or filtered, so that no tree can run beside them. */
+  rearranged: boolean;
+  width: number;
+  height: number;
+}
 
 export interface Place {
   x: number;
@@ -21,161 +38,172 @@ export interface Place {
 
 export interface Layout {
   reading: Reading;
-  rowHeight: number;
+  /** When "stacked", a rule's conditions stand below its figures. */
+  fit: "roomy" | "tight" | "tightest" | "stacked";
+  /** Whether there is room for each rule's scores, and for its count of rows. */
+  scores: boolean;
+  counts: boolean;
+  heads: number;
+  rules: number[];
+  /** Where each rule's row begins, and where the last one ends. */
+  tops: number[];
   height: number;
   treeWidth: number;
   leafX: number;
   /** Empty when the tree is not drawn. */
   places: Map<number, Place>;
-  rules: number[];
   leadWidths: number[];
   /** The features that have a column, in order. */
   columns: { feature: number; left: number; width: number }[];
   tableWidth: number;
 }
 
-/** Of the columns that follow a rule's number, and of each feature's. */
-export interface Widths {
-  leads: number[];
-  features: number[];
+/** The tree gets up to `treeShare` of the width. With none, it is left out. */
+interface Tightness {
+  fit: Layout["fit"];
+  treeShare: number;
 }
+
+const TIGHTER: Tightness[] = [
+  { fit: "roomy", treeShare: 0.26 },
+  { fit: "tight", treeShare: 0.22 },
+  { fit: "tight", treeShare: 0.16 },
+  { fit: "tightest", treeShare: 0.14 },
+];
 
 export function radius(shape: Shape, id: number): number {
   return Math.max(LARGEST_RADIUS * Math.sqrt(shape.share(id)), 3);
 }
 
-/** Measured over the whole tree, so that a column keeps its width from cut to cut. */
-export function columnWidths(shape: Shape): Widths {
-  const widest = (texts: string[]) =>
-    textWidth(texts.reduce((a, b) => b.length > a.length ? b : a));
-  const { classes, score, focus } = shape.summary;
-  const says = shape.summary.imitation
-    ? widest(shape.nodes.map(({ value }) => value!))
-    : largest(classes.map(({ name }) => textWidth(name)));
-  const scores = shape.nodes.map(({ score, observed }) =>
-    `${score?.texts.slice(shape.summary.imitation ? 1 : 0)} to ${observed?.text ?? ""}`
-  );
-  const leads = [clamp(says * 1.1 + 42, 64, 170), ROWS_WIDTH, FIDELITY_WIDTH];
-  if (focus) leads.push(RECALL_WIDTH);
-  if (!score && shape.nodes[0].observed) leads.push(OBSERVED_WIDTH);
-  if (score) {
-    leads.push(
-      clamp(
-        widest(scores) + (shape.nodes[0].observed ? 52 : 30),
-        shape.nodes[0].observed ? 190 : 140,
-        380,
-      ),
-    );
-  }
-  return { leads: leads.map(Math.ceil), features: featureWidths(shape) };
-}
-
-function featureWidths(shape: Shape): number[] {
-  const longest = new Map<number, Condition>();
-  shape.nodes.forEach(({ condition, asks }, id) => {
-    const above = shape instanceof Tree && shape.nodes[shape.parent[id]]?.split;
-    for (const asked of above ? [{ ...condition!, feature: above.feature }] : asks ?? []) {
-      if (asked.cell.length > (longest.get(asked.feature)?.cell.length ?? 0)) {
-        longest.set(asked.feature, asked);
+/** The first way that shows every rule whole; or else the first that needs no sideways scrolling. */
+export function layOut(measures: Measures, wish: Wish): Layout {
+  const preferred = measures.shape.ordered ? "sentences" : "ranges";
+  const readings: Reading[] = wish.reading ? [wish.reading] : [preferred, "conditions"];
+  const tried: Layout[] = [];
+  for (const reading of readings) {
+    for (const tightness of TIGHTER.slice(0, reading === "conditions" ? undefined : -1)) {
+      const layout = laidOut(measures, wish, reading, tightness);
+      const narrow = layout.treeWidth + layout.tableWidth <= wish.width;
+      const short = layout.heads + layout.height <= wish.height || wish.rules.length > ONE_SCREEN;
+      // Height that is left over gives each rule some air.
+      const spare = Math.floor((wish.height - layout.heads - layout.height) / wish.rules.length);
+      if (narrow && short) {
+        return spare > 1
+          ? laidOut(measures, wish, reading, tightness, Math.min(spare - 1, AIR))
+          : layout;
       }
+      tried.push(layout);
     }
-  });
-  return shape.summary.features.map(({ name }, at) => {
-    const { cell, codes } = longest.get(at)!;
-    const wanted = Math.max(textWidth(name) * 0.6 + 20, textWidth(cell) / (codes ? 1.8 : 1) + 22);
-    return Math.ceil(clamp(wanted, 132, 208));
-  });
+  }
+  // Where rules must scroll anyway, they keep their scores.
+  const narrow = tried.filter((each) =>
+    each.treeWidth + each.tableWidth <= wish.width && each.fit !== "tightest"
+  );
+  if (narrow.length) return narrow.reduce((a, b) => b.height < 0.9 * a.height ? b : a);
+  if (readings.at(-1) === "ranges" || readings.at(-1) === "tree") {
+    return tried[wish.width < 1000 ? 2 : 0];
+  }
+  const beside = laidOut(measures, wish, readings.at(-1)!, { fit: "tight", treeShare: 0 });
+  return beside.treeWidth + beside.tableWidth <= wish.width
+    ? beside
+    : laidOut(measures, wish, readings.at(-1)!, { fit: "stacked", treeShare: 0 });
 }
 
-export function layOut(state: State, { features: widths, leads }: Widths, room: number): Layout {
-  const { shape } = state, cut = state.cut.value, rules = state.listed.value;
-  const rearranged = state.rearranged.value;
-  const chosen = state.printing.value ? "tree" : state.reading.value;
-  const reading = rearranged && chosen === "tree" ? "ranges" : chosen;
-
-  // Sentences need the width more than the tree does.
-  const treeless = rearranged ||
-    (reading === "sentences" &&
-      room < (shape.ordered ? FLOWING.leafX + sum(leads) + SENTENCES + 70 : 1200));
-  const alone = reading === "tree";
-  const { leafX, after, place } = shape instanceof Tree
-    ? branching(shape, cut.nodes, room, alone)
+function laidOut(
+  measures: Measures,
+  { nodes, rules, features, rearranged, width }: Wish,
+  reading: Reading,
+  { fit, treeShare }: Tightness,
+  air = 0,
+): Layout {
+  const { shape } = measures, alone = reading === "tree", treeless = rearranged || !treeShare;
+  const across = shape instanceof Tree
+    ? branching(shape, nodes, width, alone ? 0 : treeShare)
     : FLOWING;
-  const treeWidth = treeless ? 12 : leafX + after + (alone ? 300 : 0);
+  const treeWidth = treeless ? 8 : across.leafX + across.after;
 
-  const leadWidths = [
-    Math.max(Math.ceil(textWidth(`${shape.nodes.length}`)) + 12, 32),
-    ...leads,
-  ];
-  let used = sum(leadWidths);
-  const columns = (reading === "ranges" ? cut.features : []).map(({ feature }) => {
-    used += widths[feature];
-    return { feature, left: used - widths[feature], width: widths[feature] };
+  const scores = width >= 1050 && (fit === "roomy" || fit === "tight");
+  const leadWidths = measures.leads(nodes.length, fit === "roomy" ? fit : "tight", scores);
+  // On the narrowest screens the count of rows is left to the selected rule's line.
+  const counts = fit !== "stacked" || sum(leadWidths) <= width - treeWidth;
+  if (!counts) leadWidths.splice(2, 1);
+  const lead = alone || fit === "stacked" ? 0 : sum(leadWidths);
+  let used = lead;
+  const columns = (reading === "ranges" ? features : []).map((feature) => {
+    const own = measures.column(feature, rules);
+    return { feature, left: (used += own) - own, width: own };
   });
-  const tableWidth = Math.max(used + (reading === "sentences" ? SENTENCES : 0), room - treeWidth);
+  const least = reading === "ranges" || alone || fit === "stacked" ? used : lead + NARROWEST_TEXT;
+  const tableWidth = Math.max(least, width - treeWidth);
 
-  const rowHeight = reading === "sentences"
-    ? sentenceHeight(shape, rules, tableWidth - used)
-    : alone
-    ? 38
-    : 44;
-  const places = new Map((treeless ? [] : cut.nodes).map((id, at) => {
-    const { x, y } = place(id, at);
-    return [id, { x, y: y * rowHeight }];
+  const widths = new Map(columns.map(({ feature, width }) => [feature, width])), tops = [0];
+  for (const id of rules) {
+    const needed = alone
+      ? 0
+      : measures.height(id, reading, tableWidth - lead, widths, fit === "tightest");
+    const own = fit === "stacked"
+      ? STACKED_LEAD + needed
+      : Math.max(needed, fit === "roomy" && !alone ? 44 : fit === "tightest" ? 32 : 36);
+    tops.push(tops.at(-1)! + own + air);
+  }
+  // A tree's nodes take turns: a rule, a split, a rule.
+  const down = (at: number) => (tops[Math.floor(at)] + tops[Math.ceil(at + 0.5)]) / 2;
+  const places = new Map((treeless ? [] : nodes).map((id, at) => {
+    const split = !shape.ordered && at % 2,
+      y = split ? tops[(at + 1) / 2] : down(shape.ordered ? at : at / 2);
+    return [id, { x: split ? across.splitX(id) : across.leafX, y }];
   }));
-  const height = rules.length * rowHeight;
+  const { leafX } = across, heads = fit === "tightest" ? 34 : HEADS[reading], height = tops.at(-1)!;
   return {
     reading,
-    rowHeight,
+    fit,
+    scores,
+    counts,
+    heads,
+    rules,
+    tops,
     height,
     treeWidth,
     leafX,
     places,
-    rules,
     leadWidths,
     columns,
     tableWidth,
   };
 }
 
-/** Where the rules' circles stand, the room after them, and each node's place with `y` in rows. */
-interface Diagram {
+/** Where the rules' circles stand, the room after them, and where each split does. */
+interface Across {
   leafX: number;
   after: number;
-  place(id: number, at: number): Place;
+  splitX(id: number): number;
 }
 
-const FLOWING: Diagram = {
+const FLOWING: Across = {
   leafX: STREAM.left + STREAM.width + 44,
   after: LARGEST_RADIUS + 8,
-  place: (_, at) => ({ x: FLOWING.leafX, y: at + 0.5 }),
+  splitX: () => 0,
 };
 
-function branching(tree: Tree, nodes: number[], room: number, alone: boolean): Diagram {
-  const splits = nodes.filter((_, at) => at % 2);
+/** Without a `share` of the room, the tree stands alone, with each rule's answer after it. */
+function branching(tree: Tree, nodes: number[], room: number, share: number): Across {
+  const splits = nodes.filter((_, at) => at % 2), after = share ? AFTER_LEAVES : 344;
   const deepest = largest(splits.map((id) => tree.depth[id]));
-  const step = clamp(room * (alone ? 0.3 : 0.14) / (deepest + 1), 12, alone ? 80 : 40);
+  const step = clamp(room * (share / 2.5 || 0.25) / (deepest + 1), share ? 8 : 12, share ? 40 : 80);
   const splitX = (id: number) => MARGIN + step * tree.depth[id];
-  const wanted = largest(
-    splits.map((id) =>
-      splitX(id) + radius(tree, id) + 12 + textWidth(tree.nodes[id].split!.question)
-    ),
+  const end = (width: (id: number) => number) =>
+    largest(splits.map((id) => splitX(id) + radius(tree, id) + 8 + 1.04 * width(id)));
+  const wanted = end((id) => textWidth(tree.nodes[id].split!.question));
+  const least = end((id) => Math.max(textWidth(shortTest(tree.nodes[id].split!)), 70));
+  const most = share ? room * share - after : room - after - LARGEST_RADIUS;
+  const leafX = Math.max(
+    Math.floor(Math.max(Math.min(wanted + 1, most), least + 1)) + LARGEST_RADIUS,
+    MARGIN,
   );
-  const least = splits.length ? MARGIN + step * deepest + 110 : 0;
-  const labelsEnd = Math.ceil(Math.max(Math.min(wanted, alone ? room - 400 : room * 0.29), least));
-  const leafX = Math.max(labelsEnd + LARGEST_RADIUS, MARGIN);
-  return {
-    leafX,
-    after: LEAF_ROOM - LARGEST_RADIUS,
-    place: (id, at) => ({ x: at % 2 ? splitX(id) : leafX, y: (at + 1) / 2 }),
-  };
+  return { leafX, after, splitX };
 }
 
-function sentenceHeight(shape: Shape, rules: number[], width: number): number {
-  const lengths = rules.map((id) =>
-    sum([...shape.conditions(id).values()].map(({ spoken }) => textWidth(spoken) + 34)) +
-    textWidth(shape.answer(id)) + 50
-  );
-  // Sentences are set at 13 pixels, and lose some room at each line's end.
-  return clamp(Math.ceil(largest(lengths) * 1.15 / (width - 24)), 2, 7) * 17 + 12;
+/** The place of the rule whose row has this height in it. */
+export function rowAt({ tops }: Layout, y: number): number {
+  return clamp(tops.findLastIndex((top) => top <= y), 0, tops.length - 2);
 }

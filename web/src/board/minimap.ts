@@ -16,14 +16,19 @@ export function minimap(shape: Shape, scroller: HTMLElement) {
     lens.style.top = `${100 * top / layout.height}%`;
     lens.style.height = `${100 * height / layout.height}%`;
     if (layout === drawn) return;
-    const { rules } = drawn = layout;
-    const pen = canvas.getContext("2d")!, step = HEIGHT / rules.length;
+    const { rules, tops } = drawn = layout;
+    const pen = canvas.getContext("2d")!, scale = HEIGHT / layout.height;
     const most = largest(rules.map((id) => shape.rows[id])) || 1;
     pen.clearRect(0, 0, WIDTH, HEIGHT);
     rules.forEach((id, at) => {
       pen.fillStyle = shape.color(id);
       const length = 4 + (WIDTH - 4) * Math.sqrt(shape.rows[id] / most);
-      pen.fillRect(0, at * step, length, Math.max(step * 0.8, 1));
+      pen.fillRect(
+        0,
+        tops[at] * scale,
+        length,
+        Math.max((tops[at + 1] - tops[at]) * scale * 0.8, 1),
+      );
     });
   }
 

@@ -1,7 +1,7 @@
 // A node as a pie of the model's answers, as large as its rows.
 // @ts-types="@types/d3-shape"
 import { arc, pie } from "d3-shape";
-import { html, svg, wrappable } from "../dom.ts";
+import { html, svg } from "../dom.ts";
 import { count, percent } from "../format.ts";
 import { pill, slices } from "../marks.ts";
 import type { Shape } from "../model/shape.ts";
@@ -37,8 +37,7 @@ export function node(shape: Shape, id: number): HTMLElement {
       !wedges.length && svg("circle", { class: "empty", r: size }),
       ...wedges,
     ),
-    split &&
-      html("span", { class: "question" }, ...wrappable(split.question.replace("≤ ", "≤\u00a0"))),
-    html("span", { class: "answer" }, pill(shape, id), figures),
+    split && html("span", { class: "question" }),
+    html("span", { class: "answer" }, html("b"), pill(shape, id), figures),
   );
 }

@@ -8,7 +8,14 @@ import type { State } from "../model/state.ts";
 import { isStandIn } from "../review/features.ts";
 import type { Column } from "../summary.ts";
 import type { Frame } from "./board.ts";
-import { conditionCell, fidelityCell, recallCell, rowsCell, scoreCell } from "./cells.ts";
+import {
+  clausesCell,
+  conditionCell,
+  fidelityCell,
+  recallCell,
+  rowsCell,
+  scoreCell,
+} from "./cells.ts";
 import type { Layout } from "./layout.ts";
 
 export function table(state: State) {
@@ -28,10 +35,14 @@ export function table(state: State) {
       html("small", {}, imitation ? "middle 80%" : "mean, middle 80%"),
       observed,
     );
-    titles.push([key, html("span", { class: "name" }, capitalised(score.name))]);
+    titles.push([key, html("span", { class: "name", title: score.name }, capitalised(score.name))]);
   }
   const columnOf = new Map(summary.columns.map((column) => [column.feature, column]));
-  const lead = html("div", { class: "lead" }, ...titles.map((title) => head({}, ...title)));
+  const lead = html(
+    "div",
+    { class: "lead" },
+    ...titles.map((title, at) => head({ class: at > (focus ? 4 : 3) ? "score" : null }, ...title)),
+  );
   const featureHeads = html("div");
   const words = head({ class: "words" }, "Rule");
   const heads = html("div", { class: "heads", role: "row" }, lead, featureHeads, words);
@@ -46,10 +57,10 @@ export function table(state: State) {
   const drawnAs = new WeakMap<Element, Layout["reading"]>();
 
   function draw({ layout, top, bottom, left, right, cursor }: Frame): HTMLElement[] {
-    const { rules, rowHeight, reading } = layout;
+    const { rules, tops, reading } = layout;
     const leadColumns = layout.leadWidths.map((width) => `${width}px`).join(" ");
     set(element, {
-      style: `width:${layout.tableWidth}px;--lead:${leadColumns};--row:${rowHeight}px`,
+      style: `width:${layout.tableWidth}px;--lead:${leadColumns}`,
       "aria-rowcount": rules.length + 1,
     });
     const columns = new Map(
@@ -66,7 +77,7 @@ export function table(state: State) {
     const inView = layout.columns.filter((at) => at.left + at.width >= left && at.left <= right);
     const shownHeads = showHeads(inView.map(({ feature }) => feature));
     for (const [feature, cell] of shownHeads) {
-      const use = state.cut.peek().features[columns.get(feature)!.at];
+      const use = state.cut.peek().features.find((use) => use.feature === feature)!;
       const parts = featureHead(columnOf.get(feature)!, use);
       // Most heads read the same after one step, and text is slow to lay out again.
       const same = cell.textContent === parts.map(({ textContent }) => textContent).join("");
@@ -80,9 +91,7 @@ export function table(state: State) {
     const shown = showRules(
       reading === "tree"
         ? []
-        : rules.filter((id, at) =>
-          id === tabStop || ((at + 1) * rowHeight >= top && at * rowHeight <= bottom)
-        ),
+        : rules.filter((id, at) => id === tabStop || (tops[at + 1] >= top && tops[at] <= bottom)),
     );
     // When a screenful appears at once, its conditions follow a frame behind the tree and figures.
     if (shown.size > before + 6) {
@@ -91,7 +100,10 @@ export function table(state: State) {
     }
     for (const [id, row] of shown) {
       const at = place.get(id)!;
-      row.style.translate = `0 ${at * rowHeight}px`;
+      row.style.translate = `0 ${tops[at]}px`;
+      row.style.height = `${tops[at + 1] - tops[at]}px`;
+      const number = row.querySelector(".number")!;
+      if (number.textContent !== `${state.number(id)}`) fill(number, `${state.number(id)}`);
       set(row, { tabindex: id === tabStop ? 0 : -1, "aria-rowindex": at + 2, "data-odd": at % 2 });
       const verdict = state.verdict(id), shownVerdict = row.querySelector(".verdict")!;
       if (shownVerdict.textContent !== verdictText(state, id) && heldout) {
@@ -116,13 +128,17 @@ export function table(state: State) {
     if (!shape.isLone(id) && !shape.conditions(id).size) {
       return [html("div", { class: "rest", role: "gridcell" }, "All other rows")];
     }
+    if (reading === "conditions") return [clausesCell(shape, id)];
     return [...shape.conditions(id)]
       .map(([at, condition]) => conditionCell(at, summary.features[at], condition));
   }
   return { element, draw };
 }
 
-function head(attributes: Record<string, string | number>, ...children: Child[]): HTMLElement {
+function head(
+  attributes: Record<string, string | number | null>,
+  ...children: Child[]
+): HTMLElement {
   return html("div", { role: "columnheader", ...attributes }, ...children);
 }
 
@@ -155,7 +171,7 @@ function rule({ shape }: State, id: number): HTMLElement {
     html(
       "div",
       { class: "lead" },
-      html("div", { class: "number", role: "gridcell" }, `${shape.number(id)}`),
+      html("div", { class: "number", role: "gridcell" }),
       html("div", { class: "says", role: "gridcell" }, pill(shape, id)),
       rowsCell(shape, id),
       fidelityCell(shape, id),

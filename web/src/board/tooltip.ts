@@ -36,14 +36,14 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
       { class: "top" },
       pill(shape, id),
       html("b", {}, rows),
-      html("small", {}, `No. ${shape.number(id)}`),
+      state.number(id) > 0 && html("small", {}, `No. ${state.number(id)}`),
     ),
     html(
       "ul",
       {},
       ...clauses,
       !clauses.length && html("li", {}, "All rows"),
-      shape.ordered && shape.number(id) > 1 && html("li", {}, "that no earlier rule took"),
+      shape.ordered && state.number(id) > 1 && html("li", {}, "that no earlier rule took"),
     ),
     html("p", {}, trust(state, id)),
     (score || shape.nodes[id].observed) && html("p", {}, scoreText(shape, id)),
@@ -54,7 +54,7 @@ export function aboutNode(state: State, id: number, inTree: boolean): Child[] {
 }
 
 export function aboutFeature(state: State, at: number): Child[] {
-  const { name, endLabels, categories } = state.summary.features[at];
+  const { name, endLabels, categories, special } = state.summary.features[at];
   const column = state.summary.columns.find(({ feature }) => feature === at)!;
   const use = state.cut.value.features.find(({ feature }) => feature === at)!;
   return [
@@ -68,6 +68,8 @@ export function aboutFeature(state: State, at: number): Child[] {
     isStandIn(column, use) &&
     html("p", { class: "flag" }, "A stand-in: the model itself hardly uses it."),
     endLabels && html("small", {}, `The histogram runs from ${endLabels[0]} to ${endLabels[1]}.`),
+    special &&
+    html("small", {}, `Beside it stand: ${special.map(({ name }) => name).join("; ")}.`),
     categories && html("small", {}, `It has ${count(categories.length, "named value")}.`),
   ];
 }

@@ -1,6 +1,21 @@
-// The offline page: its summary is in the file.
+// The offline page: its summary is in the file, and what the reader did is in the tab's history.
+import { effect } from "@preact/signals-core";
+import { settled } from "../dom.ts";
+import { restore, snapshot } from "../model/snapshot.ts";
 import { View } from "../view.ts";
 
+const data = document.getElementById("data")!.textContent;
 const view = new View(document.getElementById("glasstree")!);
-view.show(JSON.parse(document.getElementById("data")!.textContent));
+const state = view.show(JSON.parse(data));
 view.followPrinting();
+
+// A notebook's frame has no history of its own.
+if (self === top) {
+  // The file may have been written again since, with other rules.
+  const page = `${state.summary.about.fingerprint} ${data.length} ${state.summary.opened}`;
+  if (history.state?.page === page) restore(state, new URLSearchParams(history.state.view));
+  const keep = () => history.replaceState({ page, view: snapshot(state) }, "");
+  const remember = settled(keep);
+  effect(() => remember(snapshot(state)));
+  addEventListener("beforeunload", keep);
+}

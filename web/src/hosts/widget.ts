@@ -31,7 +31,7 @@ function render({ model, el }: { model: Model; el: HTMLElement }): void {
   const send = settled(() => {
     model.set("opened", opened());
     const { selected: { value: id }, shape } = view.state!;
-    model.set("selected", id === null ? null : shape.number(id));
+    model.set("selected", id === null ? null : shape.node(id));
     model.save_changes();
   });
   const receive = {

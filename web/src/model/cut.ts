@@ -14,6 +14,7 @@ export interface Cut {
   /** From top to bottom. */
   nodes: number[];
   rules: number[];
+  numbers: Map<number, number>;
   fidelity: number;
   interval: [number, number] | null;
   /** Only for an imitated score. */
@@ -39,6 +40,7 @@ export function makeCut(shape: Shape, opened: ReadonlySet<number>): Cut {
   return {
     nodes,
     rules,
+    numbers: new Map(rules.map((id, at) => [id, at + 1])),
     fidelity,
     interval: sampling && wilson(fidelity, effectiveRows(sampling, hits)),
     r2: imitation && {

@@ -36,14 +36,14 @@ export class Lists extends Shape {
   }
 
   opening(rules: number[]): Set<number> {
-    return new Set(rules.slice(0, -1).map((id) => this.number(id)));
+    return new Set(rules.slice(0, -1).map((id) => this.node(id)));
   }
 
   canOpen(id: number): boolean {
     return id > 0 && id < this.#lists.at(-1)!.length;
   }
 
-  number(id: number): number {
+  node(id: number): number {
     return this.#numbers[id];
   }
 
@@ -60,6 +60,6 @@ export class Lists extends Shape {
 
   /** The rules of a rule's own list, from the top down to it. */
   downTo(id: number): number[] {
-    return Array.from({ length: this.number(id) }, (_, at) => id - this.number(id) + 1 + at);
+    return Array.from({ length: this.node(id) }, (_, at) => id - this.node(id) + 1 + at);
   }
 }

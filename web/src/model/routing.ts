@@ -1,5 +1,5 @@
 // One typed-in row through the rules. The twin of Python's routing, and tested against it.
-import { type Asked, type Feature, inRuns } from "../summary.ts";
+import { type Feature, inRuns, type Taken } from "../summary.ts";
 import type { Shape } from "./shape.ts";
 
 const GAPS = /^(|na|n\/a|nan|nat|null|none|missing|\?)$/i;
@@ -18,12 +18,17 @@ export const HINTS: Record<Feature["kind"], string> = {
 
 /** A number, with NaN for a gap, or a category's code. Null if the text is not of this kind. */
 export function readValue(feature: Feature, text: string): number | null {
-  const { kind, categories } = feature, typed = text.trim();
+  const { kind, categories, names = [], special, dummies } = feature, typed = text.trim();
   if (categories) {
     const spellings = [text, typed, NUMBER.test(typed) ? typed.replace(/\.0+$/, "") : typed];
-    const code = spellings.map((each) => categories.indexOf(each)).find((at) => at >= 0);
+    const code = [categories, names].flatMap((known) =>
+      spellings.map((each) => known.indexOf(each))
+    ).find((at) => at >= 0);
+    if (dummies) return code ?? categories.length + (typed === dummies.blank ? 0 : 1);
     return code ?? categories.length + (GAPS.test(typed) ? 1 : 0);
   }
+  const named = special?.find(({ name }) => name === typed);
+  if (named) return named.value;
   if (GAPS.test(typed)) return NaN;
   if (kind === "boolean") {
     return /^(true|1)$/i.test(typed) ? 1 : /^(false|0)$/i.test(typed) ? 0 : null;
@@ -48,8 +53,9 @@ function readNumber(typed: string): number {
   return below ? nearest + 0.6 * Number.EPSILON * Math.abs(nearest) : nearest;
 }
 
-/** No rule takes a gap in a column that had none. */
-function isNewGap({ hasGaps, categories }: Feature, value: number): boolean {
+/** No rule takes a gap in a column that had none, or a value outside an order. */
+function isLacking({ hasGaps, categories, closed, dummies }: Feature, value: number): boolean {
+  if (closed && !dummies && value === categories!.length) return true;
   return !hasGaps && (categories ? value > categories.length : Number.isNaN(value));
 }
 
@@ -64,7 +70,7 @@ export interface Route {
 
 export function route(shape: Shape, opened: ReadonlySet<number>, row: Row): Route {
   const lacking = (at: number) =>
-    !row.has(at) || isNewGap(shape.summary.features[at], row.get(at)!);
+    !row.has(at) || isLacking(shape.summary.features[at], row.get(at)!);
   return (shape.ordered ? downTheList : throughTheTree)(shape, opened, row, lacking);
 }
 
@@ -77,14 +83,9 @@ function throughTheTree(
   const steps = [];
   let id = 0;
   while (opened.has(id)) {
-    const { feature, question, left, atMost, gapsLeft, right } = tree.nodes[id].split!;
+    const { feature, question, takes, right } = tree.nodes[id].split!;
     if (lacking(feature)) return { steps, lacks: feature };
-    const value = row.get(feature)!;
-    const yes = left
-      ? inRuns(left, value)
-      : Number.isNaN(value)
-      ? gapsLeft!
-      : value <= (atMost ?? Infinity);
+    const yes = holds(takes, tree.summary.features[feature], row.get(feature)!);
     steps.push({ question, features: [feature], yes });
     id = yes ? id + 1 : right;
   }
@@ -111,7 +112,9 @@ function downTheList(
   return { steps, rule: rules.at(-1) };
 }
 
-function holds({ codes, range, gaps }: Asked, { categories }: Feature, value: number): boolean {
+function holds({ codes, range, gaps, special }: Taken, feature: Feature, value: number): boolean {
+  const { categories } = feature;
+  if (feature.special?.some((each) => each.value === value)) return !!special?.includes(value);
   if (categories) return value > categories.length ? gaps : inRuns(codes!, value);
   if (Number.isNaN(value)) return gaps;
   return !!range && (range[0] === null || value > range[0]) && value <= (range[1] ?? Infinity);

@@ -41,8 +41,8 @@ export abstract class Shape {
 
   abstract canOpen(id: number): boolean;
 
-  /** What readers and Python call a node. */
-  abstract number(id: number): number;
+  /** What Python calls a node. */
+  abstract node(id: number): number;
 
   /** Whether it is the only rule of its cut. */
   abstract isLone(id: number): boolean;

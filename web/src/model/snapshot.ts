@@ -1,6 +1,6 @@
 // What the reader has done to the view, as the parameters of an address.
 import { batch } from "@preact/signals-core";
-import type { State } from "./state.ts";
+import type { Reading, State, Tab } from "./state.ts";
 
 function settings(state: State) {
   const { tab, reading, order, onlyClass, onlyFeature, search, selected, level } = state;
@@ -23,15 +23,18 @@ export function restore(state: State, saved: URLSearchParams): void {
   batch(() => {
     const open = saved.get("open")?.split(".").map((id) => parseInt(id, 36));
     if (open) state.opened.value = new Set(open.filter((id) => state.shape.canOpen(id)));
-    state.tab.value = among("tab", ["blind", "errors", "features"] as const) ?? "rules";
-    state.reading.value = among(
-      "reading",
-      state.shape.ordered ? ["ranges"] as const : ["sentences", "tree"] as const,
-    ) ?? state.reading.value;
+    const { changes, breakdowns } = state.summary;
+    const tabs: Tab[] = ["blind", "errors", "features"],
+      readings: Reading[] = ["ranges", "conditions", "sentences"];
+    if (changes) tabs.push("changes");
+    if (breakdowns.length) tabs.push("groups");
+    state.tab.value = among("tab", tabs) ?? "rules";
+    state.reading.value =
+      among("reading", state.shape.ordered ? readings : [...readings, "tree" as const]) ?? null;
     state.order.value = among("order", ["rows", "fidelity", "weakest", "score"] as const) ?? "tree";
     state.onlyClass.value = among("onlyClass", [...classes.keys()]) ?? null;
     state.onlyFeature.value = among("onlyFeature", [...features.keys()]) ?? null;
-    state.selected.value = among("selected", state.cut.value.nodes) ?? null;
+    state.selected.value = among("selected", state.cut.value.rules) ?? null;
     state.search.value = saved.get("search") ?? "";
     const level = Number(saved.get("level"));
     if (level > 0 && level <= 1) state.level.value = level;

@@ -2,11 +2,12 @@ import { batch, computed, signal } from "@preact/signals-core";
 import type { Findings, Summary } from "../summary.ts";
 import { makeCut } from "./cut.ts";
 import { Lists } from "./lists.ts";
+import { searching } from "./search.ts";
 import type { Shape } from "./shape.ts";
 import { Tree } from "./tree.ts";
 
 export type Tab = "rules" | "blind" | "errors" | "features" | "groups" | "changes";
-export type Reading = "ranges" | "sentences" | "tree";
+export type Reading = "ranges" | "conditions" | "sentences" | "tree";
 export type Order = "tree" | "rows" | "fidelity" | "weakest" | "score";
 
 /** Everything that the reader can change. Panels read these signals and never each other. */
@@ -24,7 +25,9 @@ export class State {
 
   readonly printing = signal(false);
   readonly tab = signal<Tab>("rules");
-  readonly reading = signal<Reading>("ranges");
+  /** Until the reader chooses, the board shows whichever fits. */
+  readonly reading = signal<Reading | null>(null);
+  readonly shownReading = signal<Reading>("ranges");
   readonly order = signal<Order>("tree");
   readonly onlyClass = signal<number | null>(null);
   readonly onlyFeature = signal<number | null>(null);
@@ -55,7 +58,8 @@ export class State {
       score: (id: number) => -parseFloat(shape.nodes[id].score?.texts[0] ?? "-Infinity"),
       weakest: (id: number) => shape.tested(id) ? shape.fidelity(id) : 2,
     }[this.order.value];
-    return rules.filter((id) => this.#passes(id))
+    const found = searching(shape, rules, this.search.value, (id) => this.verdict(id));
+    return rules.filter((id) => this.#passes(id) && found(id))
       .sort((a, b) => rank(a) - rank(b) || shape.rows[b] - shape.rows[a]);
   });
 
@@ -63,22 +67,26 @@ export class State {
     this.level.value = summary.level;
     this.findings.value = summary.findings;
     this.shape = summary.shape === "list" ? new Lists(summary) : new Tree(summary);
-    // A list's rules share few columns, so they read best as sentences.
-    if (this.shape.ordered) this.reading.value = "sentences";
     this.opened.value = new Set(summary.opened);
   }
 
-  /** `amend` joins this change to the last one, so that one undo takes back a whole drag. */
-  open(opened: ReadonlySet<number>, amend = false): void {
+  /** What readers call a rule: its place in the cut, from 1. It is 0 for any other node. */
+  number(id: number): number {
+    return this.cut.value.numbers.get(id) ?? 0;
+  }
+
+  /** `amend` joins this change to the last one. Gives whether anything changed. */
+  open(opened: ReadonlySet<number>, amend = false): boolean {
+    const now = this.opened.value;
+    if (opened.size === now.size && [...opened].every((id) => now.has(id))) return false;
     batch(() => {
-      if (!amend) this.history.value = [...this.history.value.slice(-199), this.opened.value];
+      if (!amend) this.history.value = [...this.history.value.slice(-199), now];
       this.opened.value = opened;
-      for (const marked of [this.selected, this.hoveredNode]) {
-        if (marked.value !== null && !this.cut.value.nodes.includes(marked.value)) {
-          marked.value = null;
-        }
-      }
+      const { selected, hoveredNode, cut } = this;
+      if (!cut.value.rules.includes(selected.value!)) selected.value = null;
+      if (!cut.value.nodes.includes(hoveredNode.value!)) hoveredNode.value = null;
     });
+    return true;
   }
 
   toggle(id: number): void {
@@ -114,12 +122,8 @@ export class State {
   }
 
   #passes(id: number): boolean {
-    const conditions = this.shape.conditions(id);
     const label = this.onlyClass.value, feature = this.onlyFeature.value;
-    if (label !== null && this.shape.nodes[id].says !== label) return false;
-    if (feature !== null && !conditions.has(feature)) return false;
-    const clauses = [...conditions.values()].flatMap(({ clause, spoken }) => [clause, spoken]);
-    const text = [this.shape.answer(id), this.verdict(id), ...clauses].join(" ").toLowerCase();
-    return this.search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+    return (label === null || this.shape.nodes[id].says === label) &&
+      (feature === null || this.shape.conditions(id).has(feature));
   }
 }

@@ -5,6 +5,7 @@ export class Tree extends Shape {
   readonly ordered = false;
   readonly parent: number[] = [-1];
   readonly depth: number[] = [0];
+  readonly #conditions: Map<number, Condition>[] = [];
 
   constructor(summary: Summary) {
     super(summary);
@@ -18,10 +19,10 @@ export class Tree extends Shape {
 
   /** A lower condition on a feature includes those above it. */
   conditions(id: number): Map<number, Condition> {
-    const steps = this.path(id).slice(1);
-    return new Map(
-      steps.map((at) => [this.nodes[this.parent[at]].split!.feature, this.nodes[at].condition!]),
-    );
+    if (!id) return new Map();
+    const above = this.parent[id];
+    return this.#conditions[id] ??= new Map(this.conditions(above))
+      .set(this.nodes[above].split!.feature, this.nodes[id].condition!);
   }
 
   path(id: number): number[] {
@@ -61,7 +62,7 @@ export class Tree extends Shape {
     return !!this.nodes[id]?.split;
   }
 
-  number(id: number): number {
+  node(id: number): number {
     return id;
   }
 

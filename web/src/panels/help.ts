@@ -21,8 +21,8 @@ export function helpDialog({ summary }: State): HTMLDialogElement {
       "or wrong, and do not show what causes what.",
     "A rule":
       "Each line of the table is one rule, and every case falls in exactly one. If a case " +
-      "meets all the conditions on a line, the rule gives the answer under “Says”. A blank cell " +
-      "sets no condition. Choose Sentences to read the rules in words.",
+      "meets all the conditions on a line, the rule gives the answer under “Says”. Under Ranges, a blank cell " +
+      "sets no condition. A value in quotes is a special case, and never part of a range. Choose Sentences to read the rules in words.",
     "How far to trust it": fidelity +
       tested + " A rule is reliable if that whole range reaches the level set above the table, " +
       "weak if none of it does, and otherwise uncertain. That is all about matching the model: " +

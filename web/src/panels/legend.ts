@@ -7,7 +7,7 @@ import { swatch } from "../marks.ts";
 import type { State } from "../model/state.ts";
 import type { Score } from "../summary.ts";
 
-const ROOM_FOR_WORDS = 4;
+const ROOM_FOR_WORDS = 4, ROOM_FOR_ALL = 40;
 
 export function legend(state: State): HTMLElement {
   return state.summary.imitation ? ramp(state.summary.score!) : classLegend(state);
@@ -51,7 +51,12 @@ function classLegend(state: State): HTMLElement {
   const lead = terse ? "The model's answers (rows · matched)" : "The model's answers";
   return html(
     "div",
-    { class: "legend", role: "group", "aria-label": "Classes", tabindex: terse ? 0 : null },
+    {
+      class: classes.length > ROOM_FOR_ALL ? "legend long" : "legend",
+      role: "group",
+      "aria-label": "Classes",
+      tabindex: terse ? 0 : null,
+    },
     html("span", {}, lead),
     ...entries,
   );

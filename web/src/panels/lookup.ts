@@ -7,6 +7,7 @@ import { count } from "../format.ts";
 import { scoreText, sentence, trust } from "../marks.ts";
 import { HINTS, readValue, route } from "../model/routing.ts";
 import type { State } from "../model/state.ts";
+import type { Feature } from "../summary.ts";
 
 export function lookupDialog(state: State): HTMLDialogElement {
   const { shape, summary } = state;
@@ -18,13 +19,17 @@ export function lookupDialog(state: State): HTMLDialogElement {
     placeholder: "Paste a row here, with or without its header line, or as JSON. Or type below.",
   });
   const inputs = new Map(state.cut.value.features.map(({ feature: at }) => {
-    const { name, kind, categories } = summary.features[at];
+    const { name, kind, categories, names, special = [], dummies } = summary.features[at];
     const input = html("input", {
       list: `values-${at}`,
       placeholder: HINTS[kind].split(" such")[0],
       title: HINTS[kind],
     });
-    const values = categories ?? (kind === "boolean" ? ["true", "false"] : []);
+    const values = [
+      ...names ?? categories ??
+        (kind === "boolean" ? ["true", "false"] : special.map(({ name }) => name)),
+    ];
+    if (dummies?.blank) values.push(dummies.blank);
     const list = html(
       "datalist",
       { id: `values-${at}` },
@@ -46,7 +51,8 @@ export function lookupDialog(state: State): HTMLDialogElement {
     const { steps: asked, rule: id, lacks: at } = route(shape, state.opened.value, row);
     const steps = asked.map(({ question, features, yes }) => {
       const unknown = features.some((at) =>
-        row.has(at) && row.get(at) === summary.features[at].categories?.length
+        !summary.features[at].dummies && row.has(at) &&
+        row.get(at) === summary.features[at].categories?.length
       );
       const typed = features.map((at) => inputs.get(at)!.value.trim() || "?").join(", ");
       return html(
@@ -59,12 +65,16 @@ export function lookupDialog(state: State): HTMLDialogElement {
       );
     });
     if (id === undefined) {
-      const { name, hasGaps } = summary.features[at!];
+      const { name, hasGaps, closed } = summary.features[at!];
       return void fill(
         result,
         html("ol", {}, ...steps),
         row.has(at!)
-          ? `This row gets no rule: ${name} is missing, which it never was before.`
+          ? `This row gets no rule: ${name} ${
+            closed
+              ? "has none of the values that it can have"
+              : "is missing, which it never was before"
+          }.`
           : `Next, fill in ${name}${hasGaps ? ", or type “missing”" : ""}.`,
       );
     }
@@ -79,7 +89,7 @@ export function lookupDialog(state: State): HTMLDialogElement {
     fill(
       result,
       html("ol", {}, ...steps),
-      html("p", { class: "sentence", "data-found": shape.number(id) }, ...sentence(shape, id)),
+      html("p", { class: "sentence", "data-found": shape.node(id) }, ...sentence(shape, id)),
       html("p", {}, `${trust(state, id)} ${scoreText(shape, id)}`),
       button({ class: "plain" }, show, `Show in the ${summary.shape}`),
     );
@@ -88,11 +98,9 @@ export function lookupDialog(state: State): HTMLDialogElement {
   fields.addEventListener("input", follow);
   pasted.addEventListener("input", () => {
     try {
-      const cells = parseRow(pasted.value, summary.columns.map(({ name }) => name));
+      const cells = parseRow(pasted.value, summary.about.columns);
       for (const [at, input] of inputs) {
-        const { name } = summary.features[at];
-        if (!cells.has(name)) throw new Error(`The pasted row has no column “${name}”.`);
-        input.value = cells.get(name) || "missing";
+        input.value = pastedValue(summary.features[at], cells);
       }
       follow();
     } catch (error) {
@@ -102,6 +110,18 @@ export function lookupDialog(state: State): HTMLDialogElement {
   const element = dialog("Look up a row", pasted, fields, result);
   follow();
   return element;
+}
+
+/** For one-hot columns, the value that they mark. */
+function pastedValue({ column, dummies, categories }: Feature, cells: Map<string, string>): string {
+  const names = dummies?.columns ?? [column], lacking = names.find((name) => !cells.has(name));
+  if (lacking !== undefined) throw new Error(`The pasted row has no column “${lacking}”.`);
+  if (!dummies) return cells.get(column) || "missing";
+  const is = (form: RegExp) => (name: string) => form.test(cells.get(name)!.trim());
+  const marked = names.filter((name) => !is(/^(0(\.0*)?|false)$/i)(name));
+  if (!marked.length) return dummies.blank ?? "none of them";
+  const single = marked.length === 1 && is(/^(1(\.0*)?|true)$/i)(marked[0]);
+  return single ? categories![names.indexOf(marked[0])] : "an unknown pattern";
 }
 
 function parseRow(text: string, columns: string[]): Map<string, string> {

@@ -1,7 +1,7 @@
 // Panel D: the cut's fidelity and size, in words and as bars.
 import { effect } from "@preact/signals-core";
 import { fill, html, set, sum } from "../dom.ts";
-import { capitalised, count, interval, percent, portion } from "../format.ts";
+import { capitalised, count, exactPercent, interval, percent, portion } from "../format.ts";
 import { meter, scoredRows } from "../marks.ts";
 import { cautions } from "../model/cautions.ts";
 import type { Cut } from "../model/cut.ts";
@@ -24,7 +24,7 @@ export function headline(state: State): HTMLElement {
           ? `${count(reliable.length)} reliably match${
             reliable.length > 1 ? "" : "es"
           } the model, covering ${covered} of the rows`
-          : `No rule is shown to be a reliable match at ${percent(state.level.value)}`);
+          : `No rule is shown to be a reliable match at ${exactPercent(state.level.value)}`);
     fill(title, claim);
     fill(context, facts.join(" · "), html("br"), verdict);
   });

@@ -88,7 +88,8 @@ export function slider(state: State): HTMLElement {
     moveTo(place);
   });
 
-  let dragged = -1;
+  // One undo takes back a whole drag, from its first step that changed anything.
+  let dragged = -1, changed = false;
   const nearest = (event: PointerEvent) => {
     const box = picture.getBoundingClientRect();
     const at = (event.clientX - box.left) * WIDTH / box.width;
@@ -96,12 +97,13 @@ export function slider(state: State): HTMLElement {
     return gaps.indexOf(Math.min(...gaps));
   };
   control.addEventListener("pointerdown", (event) => {
+    if (event.button || event.ctrlKey) return;
     control.setPointerCapture(event.pointerId);
-    moveTo(dragged = nearest(event));
+    changed = moveTo(dragged = nearest(event));
   });
   control.addEventListener("pointermove", (event) => {
     if (!control.hasPointerCapture(event.pointerId) || nearest(event) === dragged) return;
-    moveTo(dragged = nearest(event), true);
+    changed = moveTo(dragged = nearest(event), changed) || changed;
   });
   return html(
     "div",

@@ -1,13 +1,14 @@
 // How the rules are read, ordered and filtered.
 import { effect, type Signal } from "@preact/signals-core";
 import { button, fill, html, set } from "../dom.ts";
-import { capitalised, count } from "../format.ts";
+import { capitalised, count, exactPercent } from "../format.ts";
 import { orderNote } from "../marks.ts";
 import { tabs } from "./tabs.ts";
 import type { Order, Reading, State } from "../model/state.ts";
 
 const READINGS: [Reading, string][] = [
   ["ranges", "Ranges"],
+  ["conditions", "Conditions"],
   ["sentences", "Sentences"],
   ["tree", "Tree alone"],
 ];
@@ -20,7 +21,12 @@ const ORDERS: [Order, string][] = [
 
 export function toolbar(state: State): HTMLElement {
   const { classes, features, imitation, score } = state.summary;
-  const search = html("input", { type: "search", placeholder: "Search", "aria-label": "Search" });
+  const search = html("input", {
+    type: "search",
+    placeholder: "Search",
+    title: "A rule's number, a class, words, or such as age > 35",
+    "aria-label": "Search",
+  });
   search.addEventListener("input", () => state.search.value = search.value);
   effect(() => void (search.value = state.search.value));
 
@@ -76,7 +82,7 @@ export function readingOrder(state: State): HTMLElement | null {
 
 function levels({ summary }: State): [number, string][] {
   const shares = new Set([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, summary.level]);
-  return [...shares].sort().map((share) => [share, `Reliable at ${+(100 * share).toFixed(4)}%`]);
+  return [...shares].sort().map((share) => [share, `Reliable at ${exactPercent(share)}`]);
 }
 
 function readings(state: State): HTMLElement {
@@ -86,7 +92,7 @@ function readings(state: State): HTMLElement {
         state.reading.value = reading;
         if (reading === "tree") state.showAll();
       }, name);
-      effect(() => void set(choice, { "aria-pressed": state.reading.value === reading }));
+      effect(() => void set(choice, { "aria-pressed": state.shownReading.value === reading }));
       return choice;
     },
   );

@@ -78,8 +78,8 @@ function rules({ rules, ruleTitles }: Evaluation): Child {
     "A figure is marked where it moved by more than chance allows. Those rules come first.",
     report(
       ["Rule", "Says", "Rows", ...ruleTitles],
-      rules.map(({ node, rule, says, rows, figures, changed }) => [
-        node < 0 ? rule : `${node}. ${rule}`,
+      rules.map(({ number, rule, says, rows, figures, changed }) => [
+        number < 0 ? rule : `${number}. ${rule}`,
         says,
         count(rows),
         ...figures.map((pair, at) => html("span", { class: "pair" }, ...moved(pair, changed[at]))),

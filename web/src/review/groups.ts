@@ -128,7 +128,7 @@ function gap(state: State, breakdown: Breakdown, outcome: Outcome): Child[] {
     html("span", { class: "swing" }, stretch(part < 0 ? "against" : "", place(0), place(part))),
   ];
   const rows: (Child | Child[])[][] = listed.map(({ id, shares, rates, part }) => [
-    `${shape.number(id)}. ${shape.text(id)}`,
+    `${state.number(id)}. ${shape.text(id)}`,
     pill(shape, id),
     ...shares.map((share, at) => [
       portion(share),

@@ -89,8 +89,8 @@ export function modelErrors(state: State): HTMLElement {
   );
 }
 
-function withinRules({ shape, cut, summary: { imitation } }: State): Child[] {
-  const { nodes } = shape;
+function withinRules(state: State): Child[] {
+  const { shape, cut, summary: { imitation } } = state, { nodes } = shape;
   const wrong = (id: number) =>
     shape.weight[id] *
     (imitation
@@ -122,7 +122,7 @@ function withinRules({ shape, cut, summary: { imitation } }: State): Child[] {
       rules.map((
         id,
       ) => [
-        `${shape.number(id)}. ${shape.text(id)}`,
+        `${state.number(id)}. ${shape.text(id)}`,
         pill(shape, id),
         count(shape.rows[id]),
         ...figures(nodes[id]),

@@ -1,7 +1,7 @@
 // The tabs beside the rules, and all of it again in a form that flows onto paper.
 import { effect } from "@preact/signals-core";
 import { fill, html } from "../dom.ts";
-import { capitalised, count, interval, percent } from "../format.ts";
+import { capitalised, count, exactPercent, interval, percent } from "../format.ts";
 import { orderNote, pill, recallTexts, sentence, verdictText } from "../marks.ts";
 import type { Lists } from "../model/lists.ts";
 import type { State } from "../model/state.ts";
@@ -9,7 +9,7 @@ import { changes } from "./changes.ts";
 import { features } from "./features.ts";
 import { groups } from "./groups.ts";
 import { blindSpots, modelErrors } from "./misses.ts";
-import { report, section } from "./report.ts";
+import { note, report, section } from "./report.ts";
 
 const TABS = { blind: blindSpots, errors: modelErrors, features, groups, changes };
 
@@ -27,11 +27,7 @@ export function answers(state: State): HTMLElement {
       : tab === "rules"
       ? []
       : [TABS[tab]];
-    // A control that is drawn again keeps the focus.
-    const root = element.getRootNode() as ShadowRoot;
-    const focused = element.contains(root.activeElement ?? null) && root.activeElement!.id;
     fill(element, ...parts.map((part) => part(state))).hidden = !parts.length;
-    if (focused) root.getElementById(focused)?.focus();
   });
   return element;
 }
@@ -42,7 +38,7 @@ function rules(state: State): HTMLElement {
   const rows = state.cut.value.rules.map((id) => {
     const { interval: spread, score: own, observed } = shape.nodes[id];
     return [
-      `${shape.number(id)}`,
+      `${state.number(id)}`,
       html("p", { class: "sentence" }, ...sentence(shape, id)),
       pill(shape, id),
       count(shape.rows[id]),
@@ -62,12 +58,16 @@ function rules(state: State): HTMLElement {
       focus ? "Precision" : "Fidelity"
     } is how often the model ${matches} a rule's answer. A rule is a reliable ` +
     `match if its whole 95% interval reaches ${
-      percent(state.level.value)
+      exactPercent(state.level.value)
     }, and a weak one if all ` +
     "of it falls short. Neither says that the answer is a good one.";
   const titles = ["No.", "Rule", "Says", "Rows", focus ? "Precision" : "Fidelity", "Verdict"];
   if (focus) titles.push("Recall");
   if (score) titles.push(`${capitalised(score.name)} (middle 80%)`);
   if (withTruth) titles.push("Observed");
-  return section("Rules", lead, report(titles, rows));
+  const key = !shape.ordered && note(
+    "In the tree, go up where a statement is true and down where it is not. Larger circles and wider " +
+      "lines hold more rows, and their colours are the model's answers. A number is that of a rule below.",
+  );
+  return section("Rules", lead, key, report(titles, rows));
 }

@@ -14,6 +14,6 @@ def demo(output: opt.Files = None, dialect: opt.Dialect = None) -> None:
     check_outputs(out := opt.Output(output, dialect=dialect))
     task = Task(read_example("adult"), "Adult census", ModelKind.boosting, target="income")
     explanation = run_with_progress(task)
-    deliver(explanation, out)
+    deliver(explanation, out, with_notices=False)
     if not output:
         say(f"The page is at {explanation.show().as_uri()}")

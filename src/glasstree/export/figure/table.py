@@ -98,7 +98,7 @@ def rendered(figure: Any, extension: str) -> bytes:
 def _draw_rule(axes: Any, rule: dict[Any, Any], left: float, y: float, color: str) -> None:
     axes.plot(left + _SAYS + 0.04, y, "s", color=color, markersize=6)
     write(axes, left + _SAYS + 0.14, y, "\n".join(rule["says"]), weight="bold")
-    write(axes, left + _NODE, y, str(rule["node"]), color=MUTED)
+    write(axes, left + _NODE, y, str(rule["number"]), color=MUTED)
     write(axes, left + _ROWS, y, f"{rule['rows']:,}")
     share, aside, verdict = rule["match"]
     write(axes, left + _FIDELITY, y - _LINE / 2, f"{share} {aside}")

@@ -34,6 +34,9 @@ class SavedNumberSplit(Part):
     feature: Count
     at_most: float | None
     gaps_left: bool
+    # Without `values`, no quantity goes left.
+    values: bool = True
+    special_left: list[float] = []
 
 
 class SavedCategorySplit(Part):
@@ -42,7 +45,7 @@ class SavedCategorySplit(Part):
 
 
 class SavedRange(Part):
-    """Null is no bound. Without `values` it takes only gaps."""
+    """Null is no bound. Without `values` it takes no quantity."""
 
     feature: Count
     credit: Share
@@ -50,6 +53,7 @@ class SavedRange(Part):
     at_most: float | None = None
     gaps: bool = False
     values: bool = True
+    special: list[float] = []
 
 
 class SavedChoice(Part):

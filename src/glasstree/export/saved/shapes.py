@@ -64,16 +64,23 @@ def restored_cuts(file: File) -> tuple[Cuts, Rules]:
 
 def _saved_split(split: Split) -> SavedNumberSplit | SavedCategorySplit:
     if isinstance(split, NumberSplit):
-        at_most = None if split.threshold == inf else split.threshold
-        return SavedNumberSplit(feature=split.feature, at_most=at_most, gaps_left=split.gaps_left)
+        return SavedNumberSplit(
+            feature=split.feature,
+            at_most=split.threshold if isfinite(split.threshold) else None,
+            gaps_left=split.gaps_left,
+            values=split.threshold > -inf,
+            special_left=sorted(split.special_left),
+        )
     return SavedCategorySplit(feature=split.feature, left=sorted(split.left))
 
 
 def _split(split: SavedNumberSplit | SavedCategorySplit, file: File) -> Split:
     if isinstance(split, SavedNumberSplit):
-        _feature(file, split.feature)
+        sides = _special(_feature(file, split.feature), split.special_left)
         threshold = inf if split.at_most is None else split.at_most
-        return NumberSplit(split.feature, threshold, split.gaps_left)
+        return NumberSplit(
+            split.feature, threshold if split.values else -inf, split.gaps_left, *sides
+        )
     _feature(file, split.feature, split.left)
     return CategorySplit(split.feature, frozenset(split.left))
 
@@ -88,7 +95,8 @@ def _saved_condition(asked: Condition, credit: float) -> SavedRange | SavedChoic
         above=low,
         at_most=high,
         gaps=asked.gaps,
-        values=not asked.only_gaps,
+        values=not asked.no_quantity,
+        special=sorted(asked.special),
     )
 
 
@@ -100,12 +108,25 @@ def _condition(saved: SavedRange | SavedChoice, file: File) -> Condition:
     else:
         feature, low = _feature(file, saved.feature), -inf if saved.values else inf
         high = inf if saved.at_most is None else saved.at_most
-        asked = Range(saved.feature, low if saved.above is None else saved.above, high, saved.gaps)
-        possible = asked.gaps or not asked.only_gaps
+        asked = Range(
+            saved.feature,
+            low if saved.above is None else saved.above,
+            high,
+            saved.gaps,
+            *_special(feature, saved.special),
+        )
+        possible = asked.gaps or bool(asked.special) or not asked.no_quantity
     require(
         possible and (feature.has_gaps or not takes_gaps(feature, asked)), "a condition misfits"
     )
     return asked
+
+
+def _special(feature: Feature, taken: list[float]) -> tuple[frozenset[float], frozenset[float]]:
+    """Those taken, and the feature's others."""
+    every = frozenset(dict(feature.special))
+    require(every >= set(taken), "a split names an unknown special value")
+    return frozenset(taken), every.difference(taken)
 
 
 def _list(nodes: list[Node], file: File) -> ListRules:
@@ -125,4 +146,9 @@ def _feature(file: File, at: int, codes: list[int] | None = None) -> Feature:
     feature = file.features[at]
     require((codes is not None) == (feature.kind == "category"), "a split misfits")
     require(max(codes or [0]) <= feature.gap, "a split names an unknown category")
+    dummies = feature.dummies
+    fits = not dummies or (
+        len(dummies.columns) == feature.other and set(dummies.columns) <= set(file.origin.columns)
+    )
+    require(fits and len(file.histograms[at].special) == len(feature.special), "a feature misfits")
     return feature

@@ -6,7 +6,7 @@ from glasstree.errors import GlasstreeError
 from glasstree.export.sql.dialects import Dialect, Sides
 from glasstree.export.sql.literals import alike, identifier, literal, time_parts
 from glasstree.rules.conditions import Choice, Condition, Range, listed, takes_gaps
-from glasstree.table.columns import Kind, bound
+from glasstree.table.columns import Kind, as_stored, bound
 from glasstree.table.features import Feature
 
 _TIMES: dict[Kind, str] = {
@@ -34,18 +34,26 @@ class Predicates:
 
     def of(self, condition: Condition) -> str:
         """Every test of a NULL is unknown, so a gap passes only where it is asked for."""
+        cases = []
         if isinstance(condition, Choice):
             tests, nan_passes = self._among(condition), self.feature.other in condition.codes
         else:
             tests, nan_passes = self._within(condition), condition.high == inf
-        if not tests:
-            return self.is_gap
-        if takes_gaps(self.feature, condition):
-            return f"({' AND '.join(tests)} OR {self.is_gap})"
+            tests += self._special("NOT IN", condition.in_the_way)
+            cases = self._special("IN", sorted(condition.special))
+        if takes_gaps(self.feature, condition) or not (tests or cases):
+            cases.append(self.is_gap)
         # NaN may rank highest. In a column that had no gaps, an earlier branch has taken it.
-        if nan_passes and self.may_be_nan and self.feature.has_gaps and self.is_value not in tests:
-            tests.append(self.is_value)
-        return " AND ".join(tests)
+        elif tests and nan_passes and self.may_be_nan and self.feature.has_gaps:
+            tests += [self.is_value] * (self.is_value not in tests)
+        either = [*filter(None, [" AND ".join(tests)]), *cases]
+        return f"({' OR '.join(either)})" if len(either) > 1 else either[0]
+
+    def _special(self, operator: str, values: list[float]) -> list[str]:
+        stored = (
+            literal(as_stored(value, self.feature.stored_as), self.dialect) for value in values
+        )
+        return [f"{self.compared} {operator} ({', '.join(stored)})"] * bool(values)
 
     def _among(self, choice: Choice) -> list[str]:
         negated, codes = listed(self.feature, choice)
@@ -56,7 +64,7 @@ class Predicates:
         return [f"{self.compared} {'NOT IN' if negated else 'IN'} ({listing})"]
 
     def _within(self, bounds: Range) -> list[str]:
-        if bounds.only_gaps:
+        if bounds.no_quantity:
             return []
         both = ((">", bounds.low), ("<=", bounds.high))
         ends = [(sign, end) for sign, end in both if abs(end) < inf]

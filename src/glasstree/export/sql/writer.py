@@ -7,9 +7,10 @@ import numpy as np
 
 from glasstree.arrays import Label
 from glasstree.export.sql.dialects import dialect_named
+from glasstree.export.sql.dummies import DummyPredicates
 from glasstree.export.sql.literals import alike, literal
 from glasstree.export.sql.predicates import Predicates
-from glasstree.rules.conditions import Condition, only_gaps
+from glasstree.rules.conditions import Condition, no_value
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 
@@ -23,8 +24,11 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect_name: str | None, *, node
     )
 
     @cache
-    def predicates(feature: int) -> Predicates:
-        return Predicates(rules.features[feature], dialect)
+    def predicates(feature: int) -> Predicates | DummyPredicates:
+        own = rules.features[feature]
+        return (
+            DummyPredicates(own, own.dummies, dialect) if own.dummies else Predicates(own, dialect)
+        )
 
     @cache
     def predicate(condition: Condition) -> str:
@@ -37,7 +41,7 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect_name: str | None, *, node
     lines = ["CASE"]
     for conditions, node, lacking in rules.branches():
         tests = [*map(predicate, conditions)]
-        if gaps := " OR ".join(predicate(only_gaps(at, rules.features[at])) for at in lacking):
+        if gaps := " OR ".join(predicate(no_value(at, rules.features[at])) for at in lacking):
             tests.append(f"({gaps})" if len(lacking) > 1 else gaps)
         value = "NULL" if node == NO_RULE else node if nodes else answer(rules.says[node])
         lines.append(f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {value}")

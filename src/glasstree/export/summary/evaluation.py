@@ -36,7 +36,10 @@ _NO_SHIFT = (
 
 def evaluation_lines(measured: "Measured") -> list[str]:
     shifted = measured.columns[measured.columns["shifted"]]
-    columns = [f"Column {c['feature']!r} {c['detail']}." for c in shifted.to_dict("records")]
+    columns = [
+        f"Column {_title(measured, c['feature'])!r} {c['detail']}."
+        for c in shifted.to_dict("records")
+    ]
     segments = [
         f"The rules now miss the model on {percent(each.rate, 0)} of the {each.rows:,} rows where "
         f"{each.description}, against {percent(each.elsewhere or 0, 0)} elsewhere."
@@ -48,7 +51,7 @@ def evaluation_lines(measured: "Measured") -> list[str]:
             f"{title} {' → '.join(_then_and_now(measured, rule, column))}"
             for column, title in map(_MOVES.__getitem__, rule["changed"].split(" and "))
         )
-        named = "Missed" if rule["node"] == NO_RULE else f"Rule {rule['node']}"
+        named = "Missed" if rule["node"] == NO_RULE else f"Rule {rule['number']}"
         rules.append(f"{named}, {', '.join(moves)}: {rule['rule']}")
     lines = [_verdict(measured), *measured.reasons, *_figures(measured), *_few(columns, "column")]
     lines += [
@@ -80,7 +83,11 @@ def summarise_evaluation(measured: "Measured") -> Json:
             for each in measured.classes.to_dict("records")
         ],
         "columns": [
-            {"name": each["feature"], "detail": each["detail"], "inRules": each["in_rules"]}
+            {
+                "name": _title(measured, each["feature"]),
+                "detail": each["detail"],
+                "inRules": each["in_rules"],
+            }
             for each in measured.columns[measured.columns["shifted"]].to_dict("records")
         ],
         "columnsCompared": int(measured.columns["distance"].count()),
@@ -88,7 +95,7 @@ def summarise_evaluation(measured: "Measured") -> Json:
         "missable": missable_text("new_misses", found.missable),
         "ruleTitles": [*figures.values()],
         "rules": [
-            {"node": rule["node"], "rule": rule["rule"], "rows": rule["rows"]}
+            {"number": rule["number"], "rule": rule["rule"], "rows": rule["rows"]}
             | {
                 "says": ""
                 if rule["node"] == NO_RULE
@@ -100,6 +107,10 @@ def summarise_evaluation(measured: "Measured") -> Json:
         ],
         "notices": measured.notices,
     }
+
+
+def _title(measured: "Measured", name: str) -> str:
+    return next(feature.title for feature in measured.cut.features if feature.name == name)
 
 
 def _changed_first(measured: "Measured") -> pd.DataFrame:
@@ -115,7 +126,9 @@ def _verdict(measured: "Measured") -> str:
     failed = [*measured.shortfalls, *["The model's answers have shifted."] * bool(measured.reasons)]
     if failed:
         return " ".join(failed)
-    shifted = measured.columns["feature"][measured.columns["shifted"]].tolist()
+    shifted = [
+        _title(measured, n) for n in measured.columns["feature"][measured.columns["shifted"]]
+    ]
     worries = ["its accuracy has fallen"] * measured.accuracy_fell
     if shifted:
         worries.append(f"{listing(shifted, 3)} {'has' if len(shifted) == 1 else 'have'} shifted")

@@ -24,12 +24,14 @@ def summarise_groups(surrogate: Surrogate, breakdown: Breakdown) -> Json:
     two = breakdown.subject is not None and len(surrogate.target) == 2
     outcomes = [breakdown, *([breakdown.for_the_other_class()] if two else [])]
     spread = max(np.ptp([group.rate.value for group in breakdown.groups]), 1e-9)
-    names = [feature.name for feature in surrogate.cuts.features]
+    titles = {feature.name: feature.title for feature in surrogate.cuts.features}
     change = (
-        dict(zip(names, surrogate.permutation.change, strict=True)) if surrogate.permutation else {}
+        dict(zip(titles, surrogate.permutation.change, strict=True))
+        if surrogate.permutation
+        else {}
     )
     return {
-        "name": breakdown.name,
+        "name": breakdown.title,
         "groups": [
             {"name": label_text(g.label), "place": g.place, "rows": g.rows, "scored": g.scored}
             | {"independent": g.independent}
@@ -37,9 +39,11 @@ def summarise_groups(surrogate: Surrogate, breakdown: Breakdown) -> Json:
         ],
         "outcomes": [_outcome(surrogate, each) for each in outcomes],
         "digits": min(2 - floor(log10(spread)), 12),
-        "proxyText": proxy_text(breakdown),
+        "proxyText": proxy_text(surrogate, breakdown),
         "proxies": [
-            vars(each) | {"changed": change.get(each.column)} for each in breakdown.proxies
+            vars(each)
+            | {"column": titles.get(each.column, each.column), "changed": change.get(each.column)}
+            for each in breakdown.proxies
         ],
     }
 

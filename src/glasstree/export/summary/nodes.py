@@ -7,14 +7,14 @@ import numpy as np
 
 from glasstree.arrays import Array, Ints
 from glasstree.export.summary.scores import scores_by_node
-from glasstree.rules.conditions import Choice, Condition, takes_gaps
+from glasstree.rules.conditions import Choice, Condition, Range, takes_gaps
 from glasstree.rules.groups import WEIGHT
 from glasstree.rules.interval import Figure
 from glasstree.rules.lists import ListCuts
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree import NumberSplit, Tree
-from glasstree.rules.wording import cell_text, condition_text, spoken_text
+from glasstree.rules.wording import cell_text, condition_text, spoken_text, values_named
 from glasstree.table.features import Feature
 
 Json = dict[str, Any]
@@ -30,12 +30,14 @@ def tree_nodes(surrogate: Surrogate, tree: Tree, used: dict[int, int]) -> list[J
         nodes[at]["split"] = {
             "feature": used[split.feature],
             "question": tree.question(at),
+            "asks": cell_text(tree.features[split.feature], step := tree.step(at + 1)),
+            "values": values_named(tree.features[split.feature], step),
             "right": tree.shape.children(at)[1],
             "gain": gain,
         } | (
-            {"atMost": _finite(split.threshold), "gapsLeft": split.gaps_left}
+            {"takes": _taken(split.sides[0]) | {"gaps": split.gaps_left}}
             if isinstance(split, NumberSplit)
-            else {"left": _run_ends(np.array(sorted(split.left), int))}
+            else {"takes": _chosen(tree.features[split.feature], Choice(split.feature, split.left))}
         )
     for at, cuts in tree.best_cuts.openings(tree.best_cuts.sizes):
         nodes[at]["flips"] = _run_ends(cuts)
@@ -111,11 +113,21 @@ def _condition(feature: Feature, condition: Condition) -> Json:
         "cell": cell_text(feature, condition),
     }
     if isinstance(condition, Choice):
-        # Runs of codes, because a column may have thousands of categories.
-        shown["codes"] = _run_ends(np.array(sorted(condition.codes - {feature.gap}), int))
-    elif not condition.only_gaps:
-        shown["range"] = [_finite(condition.low), _finite(condition.high)]
-    return shown
+        return shown | {"codes": _chosen(feature, condition)["codes"]}
+    return shown | _taken(condition)
+
+
+def _chosen(feature: Feature, choice: Choice) -> Json:
+    """Runs of codes, because a column may have thousands of categories."""
+    codes = _run_ends(np.array(sorted(choice.codes - {feature.gap}), int))
+    return {"codes": codes, "gaps": feature.gap in choice.codes}
+
+
+def _taken(bounds: Range) -> Json:
+    shown: Json = (
+        {} if bounds.no_quantity else {"range": [_finite(bounds.low), _finite(bounds.high)]}
+    )
+    return shown | ({"special": sorted(bounds.special)} if bounds.special else {})
 
 
 def _run_ends(members: Ints) -> list[int]:

@@ -20,6 +20,7 @@ from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree_rules import TreeRules
 from glasstree.rules.wording import UNSEEN_GAPS, value_text
 from glasstree.table.columns import label_text
+from glasstree.table.dummies import BLANK
 
 
 def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> Json:
@@ -35,6 +36,7 @@ def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> 
             "version": origin.version,
             "remarks": remarks(surrogate),
             "unseenGaps": UNSEEN_GAPS,
+            "columns": surrogate.columns,
         },
         "columns": _columns(surrogate, used),
         "shuffledRows": surrogate.permutation.rows if surrogate.permutation else 0,
@@ -79,7 +81,7 @@ def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> 
 
 def _columns(surrogate: Surrogate, used: dict[int, int]) -> list[Json]:
     """Every column of the table, whether or not the rules use it."""
-    columns: list[Json] = [{"name": feature.name} for feature in surrogate.cuts.features]
+    columns: list[Json] = [{"name": feature.title} for feature in surrogate.cuts.features]
     for at, feature in used.items():
         columns[at]["feature"] = feature
     if (deciding := deciding_feature(surrogate)) is not None:
@@ -102,10 +104,24 @@ def _focus(surrogate: Surrogate) -> Json | None:
 
 def _feature(surrogate: Surrogate, at: int) -> Json:
     feature, histogram = surrogate.cuts.features[at], surrogate.histograms[at]
-    shown: Json = {"name": feature.name, "kind": feature.kind, "hasGaps": feature.has_gaps}
+    shown: Json = {
+        "name": feature.title,
+        "column": feature.name,
+        "kind": feature.kind,
+        "hasGaps": feature.has_gaps,
+    }
+    if feature.special:
+        pairs = zip(feature.special, histogram.special, strict=True)
+        shown["special"] = [
+            {"value": value, "name": name, "rows": rows} for (value, name), rows in pairs
+        ]
+    if dummies := feature.dummies:
+        shown["dummies"] = {"columns": dummies.columns, "blank": BLANK if dummies.blank else None}
     if feature.kind == "category":
         names = [label_text(label) for label in feature.categories]
-        return shown | {"bars": histogram.rows[: feature.gap], "categories": names}
+        shown |= {"names": [*map(feature.name_of, feature.categories)]} if feature.names else {}
+        bars = histogram.rows[: feature.gap]
+        return shown | {"bars": bars, "categories": names, "closed": feature.is_declared}
     ends = [histogram.low, histogram.high]
     labels = [value_text(feature.kind, float(f"{end:.15g}")) for end in ends]
     return shown | {"bars": histogram.rows, "ends": ends, "endLabels": labels}

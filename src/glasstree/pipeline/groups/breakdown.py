@@ -56,7 +56,10 @@ def break_down(
             if g
         )
         yield Coded(
-            Breakdown(grouping.feature.name, named, grouping.subject), grouping, codes, start
+            Breakdown(grouping.feature.name, named, grouping.subject, label=grouping.feature.label),
+            grouping,
+            codes,
+            start,
         )
 
 
@@ -99,7 +102,7 @@ def _estimate(sums: Floats, scale: tuple[float, float], rows: float, values: Arr
 
 def examined(context: Context, found: Coded, queries: int, rows: int | None = None) -> Breakdown:
     """With its proxies and the model's direct use. That takes so many `queries`, or `rows`."""
-    (breakdown, grouping, codes, start), taken = found, set(context.columns.model)
+    (breakdown, grouping, codes, start), taken = found, context.as_features(context.columns.model)
     column = own_column(context, grouping, codes)
     others = [name for name in context.rows.table.names if name in taken and name != column]
     number = {group.place - start: at for at, group in enumerate(breakdown.groups)}

@@ -9,15 +9,16 @@ import numpy as np
 from glasstree.arrays import Ints, Label
 from glasstree.rules.conditions import Range
 from glasstree.rules.wording import OTHER, condition_text
-from glasstree.table.columns import Column, bound
+from glasstree.table.columns import Column, bound, label_text
 from glasstree.table.features import Feature
+from glasstree.table.frames import Table
 
 MISSING = "(missing)"
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """The `feature`'s named categories, or its bands between `edges`; then the rest, then gaps.
+    """The `feature`'s named categories, or its bands and special values; then the rest, then gaps.
 
     Rates are of the class `subject`, or else of the score.
     """
@@ -29,21 +30,31 @@ class Grouping:
     @property
     def labels(self) -> tuple[Label, ...]:
         own = self.feature
+        if own.kind == "category":
+            named = dict(own.names)
+            return (*(named.get(label_text(c), c) for c in own.categories), OTHER, MISSING)
         ranges = (Range(0, *ends, gaps=False) for ends in pairwise([-inf, *self.edges, inf]))
-        bands = own.kind != "category"
         return (
-            *((condition_text(own, r) for r in ranges) if bands else own.categories),
+            *(condition_text(own, each) for each in ranges),
+            *dict(own.special).values(),
             OTHER,
             MISSING,
         )
 
     def __len__(self) -> int:
-        return 2 + (self.feature.other if self.feature.kind == "category" else len(self.edges) + 1)
+        own = self.feature
+        return 2 + (own.other if own.kind == "category" else len(self.edges) + 1 + len(own.special))
+
+    def column(self, by: Table) -> Column:
+        dummies = self.feature.dummies
+        return dummies.read(by) if dummies else by.column(self.feature.name)
 
     def codes(self, column: Column) -> Ints:
         read = self.feature.read(column)
         if self.feature.kind == "category":
             return read.values.astype(np.intp)
-        values = read.numbers()
+        values, special = read.numbers(), self.feature.special_codes(read)
         bands = np.searchsorted(bound(np.array(self.edges), read.stored_as), values)
-        return np.where(np.isnan(values), len(self) - 1, bands)
+        return np.select(
+            [np.isnan(values), special > 0], [len(self) - 1, len(self.edges) + special], bands
+        )

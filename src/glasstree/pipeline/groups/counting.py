@@ -112,7 +112,7 @@ class GroupCounter:
 
 
 def group_codes(groupings: Sequence[Grouping], rows: Rows) -> list[Ints]:
-    return [each.codes(rows.by.column(each.feature.name)) for each in groupings if rows.by]
+    return [each.codes(each.column(rows.by)) for each in groupings if rows.by]
 
 
 def members(codes: Ints, among: Ints, size: int) -> Iterator[Ints]:

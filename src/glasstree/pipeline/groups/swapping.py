@@ -27,7 +27,9 @@ def rows_to_swap(queries: int, n_groups: int) -> int:
 def own_column(context: Context, grouping: Grouping, codes: Ints) -> str | None:
     """The table's column that makes these very groups, if any. Values may come under any name."""
     assert context.rows.by is not None
-    table, given = context.rows.table, context.rows.by.column(grouping.feature.name)
+    table, given = context.rows.table, grouping.column(context.rows.by)
+    if given.name in table.position and given.name not in table.names:
+        return context.as_features([given.name])[0]
     for name in sorted(table.names, key=lambda name: name != given.name):
         column = table.column(name)
         if column.kind == given.kind and all(
