@@ -71,7 +71,7 @@ def test_a_model_that_is_a_list_comes_back_as_one():
     ex, fresh = glasstree.explain(policy, mixed(4000), shape="list"), mixed(4000, seed=1)
     assert (ex.n_rules, ex.rules()["conditions"].sum()) == (4, 7)
     assert np.mean(ex.predict(fresh) == policy(fresh)) > 0.999
-    assert "30 < age ≤ 45" in " ".join(ex.rules()["rule"])
+    assert "age is 31 to 45" in " ".join(ex.rules()["rule"])
 
 
 def test_bounds_that_lie_inside_bins_are_found():
@@ -135,5 +135,5 @@ def test_a_wide_table_and_a_tiny_one():
     assert set(ex.features().query("splits > 0")["feature"]) == {"x7", "x250"}
     tiny = pd.DataFrame({"a": [1, 2, 3], "same": 0})
     ex = glasstree.explain(list("xyx"), tiny, shape="list", holdout=0)
-    assert ex.rules()["rule"].tolist() == ["1 < a ≤ 2", "otherwise"]
+    assert ex.rules()["rule"].tolist() == ["a = 2", "otherwise"]
     assert glasstree.explain([5] * 3, tiny, shape="list").rules()["rule"].tolist() == ["always"]

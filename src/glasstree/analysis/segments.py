@@ -247,7 +247,7 @@ def _matters(
         due = 1 if chance is None else _odds((weight * chance) @ some, weight @ some)
         return float(_odds(misses @ some, weight @ some) / due)
 
-    if odds(inside) < _LIFT * odds(~inside):
+    if not misses @ inside or odds(inside) < _LIFT * odds(~inside):
         return False
     known = np.any([np.zeros_like(inside), *earlier], axis=0)
     new = misses @ (inside & ~known) >= _NEW * (misses @ inside)
