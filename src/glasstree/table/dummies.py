@@ -16,6 +16,7 @@ from glasstree.table.frames import Table
 # The value of a row that has 0 in every column, as `drop_first` leaves for its first category.
 BLANK = "(none of these)"
 _SEPARATOR = re.compile(r"[_=.:]")
+_INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.:]\d")
 # Flags that never meet are one column only if they would meet this often by chance.
 _TELLING = 4
 
@@ -58,6 +59,7 @@ def find_dummies(table: Table, among: Iterable[str]) -> tuple[Dummies, ...]:
     for prefix in sorted(by_prefix, key=len):
         names = [n for n in by_prefix[prefix] if n not in taken] * (len(by_prefix[prefix]) > 1)
         flags = [name for name in names if _is_flag(table.column(name))]
+        flags = _without_other_sets(table, prefix, flags)
         if len(flags) > 1 and (dummies := _as_one(table, flags)) and dummies.name not in taken:
             found.append(dummies)
             taken |= {*flags, dummies.name}
@@ -69,13 +71,31 @@ def _is_flag(column: Column) -> bool:
     return column.kind in ("number", "boolean") and all(((p == 0) | (p == 1)).all() for p in parts)
 
 
+def _without_other_sets(table: Table, prefix: str, names: list[str]) -> list[str]:
+    """`job_self_a` and `job_self_b` belong to `job` if they never meet its other columns.
+
+    Otherwise they are a set of their own, as `job_type_a` and `job_type_b` are.
+    """
+    blocks: dict[str, list[str]] = {}
+    for name in names:
+        blocks.setdefault(_SEPARATOR.split(name[len(prefix) + 1 :])[0], []).append(name)
+    kept, marked = set[str](), np.zeros(table.n_rows, bool)
+    for block in sorted(blocks.values(), key=len):
+        own = np.logical_or.reduce([table.column(name).values == 1 for name in block])
+        if len(block) == 1 or not (own & marked).any():
+            kept.update(block)
+            marked |= own
+    return [name for name in names if name in kept]
+
+
 def _as_one(table: Table, names: list[str]) -> Dummies | None:
     columns = [table.column(name) for name in names]
     marks = sum((column.values == 1 for column in columns), np.zeros(table.n_rows, np.int32))
     counts = np.array([np.count_nonzero(column.values) for column in columns], float)
     by_chance = (counts.sum() ** 2 - counts @ counts) / 2 / table.n_rows
     ends = (mark.start() for mark in _SEPARATOR.finditer(names[0]))
-    end = max(at for at in ends if all(name[: at + 1] == names[0][: at + 1] for name in names))
+    shared = (at for at in ends if all(name[: at + 1] == names[0][: at + 1] for name in names))
+    end = max(shared, key=lambda at: (not _INSIDE_A_NUMBER.match(names[0], at), at))
     name, levels = names[0][:end], tuple(each[end + 1 :] for each in names)
     kinds = {column.kind for column in columns}
     if marks.max() > 1 or (by_chance < _TELLING and not marks.all()) or len(kinds) > 1:
