@@ -116,6 +116,8 @@ def test_a_search_means_what_it_says(open_page, ages):
     page = open_page(ages)
     female = str(ages.rules().query("prediction == 'Calm'")["number"].item())
     searches = {"age ≤ 35": "1", "age>35": "23", "3": "3", "A": "1", "sex is female": female}
+    male = str(ages.rules().query("prediction == 'Bad'")["number"].item())
+    searches |= {"male": male, "sex is male": male, "female": female}
     for typed, found in searches.items():
         page.get_by_label("Search").fill(typed)
         assert page.locator(".rule .number").all_text_contents() == [*found]

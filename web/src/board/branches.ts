@@ -46,6 +46,8 @@ export function branches(state: State, tree: Tree) {
       const { x, y } = places.get(id)!, opened = state.opened.peek().has(id);
       const room = layout.leafX - LARGEST_RADIUS - x - radius(tree, id) - 6;
       shown.style.translate = `${x}px ${y}px`;
+      const passing = id > 0 && opened && pinned !== root?.y;
+      shown.classList.toggle("beneath", passing && Math.abs(y - pinned!) < 2 * LARGEST_RADIUS);
       const { split } = tree.nodes[id], label = shown.querySelector<HTMLElement>(".question");
       if (opened && split && label!.dataset.room !== `${room}`) {
         const lines = labelLines(split, tree.summary.features[split.feature].name, room);

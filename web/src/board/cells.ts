@@ -13,7 +13,7 @@ export function rowsCell(shape: Shape, id: number): HTMLElement {
   const share = html("small", {}, portion(shape.share(id)));
   return html(
     "div",
-    { role: "gridcell" },
+    { role: "gridcell", title: shape.rows[id] ? null : "No row of the table meets this rule" },
     html("span", { class: "figure rows" }, count(shape.rows[id]), " ", share),
     !shape.summary.imitation && html("span", { class: "mix" }, ...mix),
   );

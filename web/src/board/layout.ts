@@ -64,6 +64,9 @@ interface Tightness {
   treeShare: number;
 }
 
+/** Many rules scroll anyway, and are tightened only if their rows would be taller than this. */
+const USUAL_ROW = 72;
+
 const TIGHTER: Tightness[] = [
   { fit: "roomy", treeShare: 0.26 },
   { fit: "tight", treeShare: 0.22 },
@@ -84,7 +87,9 @@ export function layOut(measures: Measures, wish: Wish): Layout {
     for (const tightness of TIGHTER.slice(0, reading === "conditions" ? undefined : -1)) {
       const layout = laidOut(measures, wish, reading, tightness);
       const narrow = layout.treeWidth + layout.tableWidth <= wish.width;
-      const short = layout.heads + layout.height <= wish.height || wish.rules.length > ONE_SCREEN;
+      const short = wish.rules.length > ONE_SCREEN
+        ? reading === "ranges" || layout.height <= USUAL_ROW * wish.rules.length
+        : layout.heads + layout.height <= wish.height;
       // Height that is left over gives each rule some air.
       const spare = Math.floor((wish.height - layout.heads - layout.height) / wish.rules.length);
       if (narrow && short) {

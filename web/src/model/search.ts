@@ -1,10 +1,10 @@
 // Which rules a typed query means.
-import type { Condition } from "../summary.ts";
+import { type Condition, type Feature, inRuns } from "../summary.ts";
 import type { Shape } from "./shape.ts";
 
 const COMPARISON = /^(.+?)\s*(<=|>=|==|[<>≤≥=])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)$/i;
 
-/** A rule's number, a class, a comparison such as `age ≤ 35`, or else words. */
+/** A rule's number, a class, a comparison such as `age ≤ 35`, a category, or else words. */
 export function searching(
   shape: Shape,
   rules: number[],
@@ -33,6 +33,14 @@ export function searching(
   if (name && meant) {
     return (id) => meant.some((at) => implies(shape.conditions(id).get(at), sign, +value));
   }
+  const values = features.flatMap((feature, at) => {
+    const code = categoryMeant(feature, titles[at], lower);
+    return code < 0 ? [] : [{ at, code }];
+  });
+  if (values.length && !titles.flat().includes(lower)) {
+    return (id) =>
+      values.some(({ at, code }) => inRuns(shape.conditions(id).get(at)?.codes ?? [], code));
+  }
   const texts = (id: number) =>
     [
       `${shape.answer(id)} ${verdict(id)}`,
@@ -43,6 +51,16 @@ export function searching(
   const has = (id: number, text: string) => texts(id).some((own) => own.includes(text));
   const wanted = rules.some((id) => has(id, phrase)) ? [phrase] : lower.split(/\s+/);
   return (id) => wanted.every((text) => has(id, text));
+}
+
+/** The code of the value that `male` or `sex is male` names, or -1. */
+function categoryMeant(feature: Feature, titles: string[], query: string): number {
+  const lead = titles.flatMap((title) => [`${title} is `, `${title} = `])
+    .find((start) => query.startsWith(start)) ?? "";
+  const value = query.slice(lead.length);
+  return feature.categories?.findIndex((own, code) =>
+    [own, feature.names?.[code]].some((text) => text?.toLowerCase() === value)
+  ) ?? -1;
 }
 
 /** Whether all of a condition's range lies on that side of the value; or, for "=", takes it. */
