@@ -218,3 +218,66 @@ def test_an_outline_repeats_no_condition_and_prints_anywhere(monkeypatch):
     monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
     print(ex, ex.why(table[:1]), ex.evaluate(table, table["x0"] > 1), ex.by("x0"), flush=True)
     assert "\\u5e74" in stream.buffer.getvalue().decode("cp1252")
+
+
+def test_values_that_share_a_name_are_told_apart():
+    words = {"sex": {"values": {1: "adult", 2: "adult"}}}
+    text = " ".join(rules_of(glasstree.explain(X["sex"] == 1, X, dictionary=words, **QUICK)))
+    assert re.search(r"sex is adult \[[12]\]", text)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ({"sex": {"label": "phone"}}, "'sex'.*'phone' could not be told apart"),
+        ({"job": {"order": ["a", "b"]}}, "'job' an order"),
+    ],
+)
+def test_words_that_cannot_hold_are_refused(words, cause):
+    with pytest.raises(glasstree.GlasstreeError, match=cause):
+        glasstree.explain(X["sex"] == 1, X, dictionary=words, **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("words", "noticed"),
+    [
+        ({"sex": {"values": {"M": "man"}}}, True),
+        ({"score": {"values": {-9: "no record"}}}, True),
+        (WORDS, False),
+    ],
+)
+def test_values_that_name_next_to_nothing_get_a_notice(words, noticed):
+    ex = glasstree.explain(X["sex"] == 1, X, dictionary=words, **QUICK)
+    assert any("name little or nothing" in notice for notice in ex.notices) == noticed
+
+
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_one_hot_names_may_begin_alike_or_hold_decimals(drop_first):
+    rng = np.random.default_rng(0)
+    levels = {
+        "job": ["admin", "clerk", "self_employed", "self_made"],
+        "job_type": ["full", "part", "temp"],
+        "rate": [0.5, 1.5, 1.75],
+    }
+    table = pd.DataFrame({name: rng.choice(own, 2000) for name, own in levels.items()})
+    hot = pd.get_dummies(table, columns=[*levels], drop_first=drop_first)
+    ex = glasstree.explain(table["rate"] == 1.5, hot, **QUICK)
+    assert set(ex.features()["feature"]) == set(levels)
+    assert "rate is 1.5" in rules_of(ex)
+
+
+def test_a_later_table_is_described_in_the_same_words(tmp_path):
+    table = coded(drop_first=True)
+    glasstree.explain(table["score"] > 70, table, dictionary=WORDS, **QUICK).save(
+        tmp_path / "ex.json"
+    )
+    ex = glasstree.load(tmp_path / "ex.json")
+
+    def detail(rows, name):
+        return ex.evaluate(rows, rows["score"] > 70).columns.set_index("feature")["detail"][name]
+
+    unrecorded = table.assign(score=table["score"].mask(table.index % 2 == 0, -9))
+    assert detail(unrecorded, "score").count("is 'no record' in 5") == 1
+    assert re.search(r"is above \d+ points", detail(table.query("score > 75"), "score"))
+    first_job = table[~table.filter(like="job_").any(axis=1)]
+    assert detail(first_job, "job").startswith("is (none of these) in 100% of rows, against 19%")

@@ -17,6 +17,7 @@ from glasstree.rules.profile import ColumnProfile, bins_of, share_outside, size_
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.wording import value_text
 from glasstree.table.columns import Column, label_text
+from glasstree.table.dummies import BLANK
 from glasstree.table.features import Feature
 from glasstree.target.rounding import percent, round_number_near
 
@@ -95,7 +96,8 @@ def _compared(
     if max(now.gaps, before.gaps) == 1:
         return changes, figures
     shares = [
-        _shares(each, np.cumsum(each.shares) if ordered else each.shares) for each in (now, before)
+        _shares(each, _above_each(before.edges, each.shares) if ordered else each.shares)
+        for each in (now, before)
     ]
     apart = shares[0].share - shares[1].share
     sure = apart * differ(shares[0], shares[1], _SURE)
@@ -115,6 +117,17 @@ def _shares(profile: ColumnProfile, shares: Any) -> Share:
     return Share(np.clip(shares, 0, 1), np.array(profile.rows * (1 - profile.gaps)))
 
 
+def _above_each(edges: tuple[float, ...], shares: tuple[float, ...]) -> Floats:
+    """The share of quantities above each edge, and then that of each special value."""
+    quantities, special = np.split(np.array(shares), [len(edges) + 1])
+    return np.concatenate([quantities.sum() - np.cumsum(quantities), special])
+
+
+def _quantities(feature: Feature, column: Column, some: Ints) -> Floats:
+    read = feature.read(column).take(some)
+    return replace(read, values=feature.quantities(read)).numbers()
+
+
 def _unit(
     context: Context,
     feature: Feature,
@@ -124,14 +137,14 @@ def _unit(
     distance: float,
 ) -> Change | None:
     """The values are the earlier ones again, once they are divided by one factor."""
-    values = feature.read(column).numbers(some)
+    values, given = _quantities(feature, column, some), feature.read(column).numbers(some)
     size = size_of(values, context.rows.weight[some])
     if not size or not before.size or 1 / _FACTOR < (factor := size / before.size) < _FACTOR:
         return None
 
     def left(slack: float) -> float:
         edges = np.array(before.edges)
-        undone = Column(feature.name, "number", values / factor)
+        undone = Column(feature.name, "number", np.where(np.isnan(values), given, values / factor))
         bins = bins_of(
             replace(feature, stored_as=""), undone, (*(edges + slack * np.abs(edges)),), named=False
         )
@@ -165,9 +178,8 @@ def _far_outside(
     """Such as a new code for "unknown". It is no news if the whole column has moved further."""
     if before.usual is None:
         return None
-    share = share_outside(
-        feature.read(column).numbers(some), context.rows.weight[some], before.usual
-    )
+    values = _quantities(feature, column, some)
+    share = share_outside(values, context.rows.weight[some], before.usual)
     sure = exceeds(_shares(now, share), _shares(before, before.outside), _SURE)
     if not sure or share - before.outside < max(_FEW, distance / 4):
         return None
@@ -181,13 +193,14 @@ def _moved_numbers(
 ) -> Change | None:
     if abs(sure[at := int(np.abs(sure).argmax())]) < _MANY:
         return None
-    now, was = (percent(1 - each.share[at], 0) for each in shares)
-    above = (
-        "true"
-        if feature.kind == "boolean"
-        else f"above {value_text(feature.kind, before.edges[at])}"
-    )
-    return "distribution", f"is {above} in {now} of rows, against {was} before"
+    now, was = (percent(each.share[at], 0) for each in shares)
+    if at > len(before.edges):
+        state = repr(feature.name_of(feature.special[at - len(before.edges) - 1][0]))
+    elif feature.kind == "boolean":
+        state = "true"
+    else:
+        state = f"above {value_text(feature.kind, before.edges[at])} {feature.unit}".rstrip()
+    return "distribution", f"is {state} in {now} of rows, against {was} before"
 
 
 def _unseen(
@@ -200,6 +213,8 @@ def _unseen(
     named: bool,
 ) -> Change | None:
     """Values are named only for a column that rules use."""
+    if feature.dummies:
+        return None
     bins = np.arange(len(now.shares))
     unknown: Array = bins == feature.other if named else np.equal(before.shares, 0)
     new, was = (_shares(each, np.array(each.shares) @ unknown) for each in (now, before))
@@ -208,11 +223,7 @@ def _unseen(
     if new.share - was.share < _FEW or not exceeds(new, was, _SURE):
         return None
     known = set(map(label_text, feature.categories))
-    common = (
-        named_values(feature.as_categories(column), context)
-        if named and not feature.dummies
-        else ()
-    )
+    common = named_values(feature.as_categories(column), context) if named else ()
     examples = listing((label for label in common if label_text(label) not in known), 3)
     such = f", such as {examples}" if examples else ""
     return (
@@ -226,10 +237,9 @@ def _moved_categories(
 ) -> Change | None:
     if (moved := max(sure[sure > 0].sum(), -sure[sure < 0].sum())) < _MANY:
         return None
-    if not named or (at := int(np.abs(sure).argmax())) == feature.other:
+    at = int(np.abs(sure).argmax())
+    if not named or (at == feature.other and not feature.dummies):
         return "distribution", f"has other values than before in {percent(moved, 0)} of rows"
     now, was = (percent(each.share[at], 0) for each in shares)
-    return (
-        "distribution",
-        f"is {feature.name_of(feature.categories[at])!r} in {now} of rows, against {was} before",
-    )
+    value = BLANK if at == feature.other else repr(feature.name_of(feature.categories[at]))
+    return "distribution", f"is {value} in {now} of rows, against {was} before"

@@ -21,7 +21,7 @@ from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.wording import for_the_terminal, no_rule_text, printable
 from glasstree.table.columns import Column, as_label, label_text
-from glasstree.table.dummies import real_table
+from glasstree.table.dummies import BLANK, real_table
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table, as_pandas, as_table
 from glasstree.target import Target
@@ -158,7 +158,7 @@ def explain_row(
             else Feature(pool.names[at], "number")
         )
         now, was = (_spelt(feature, pool.cells(pool.names[at]).iloc[row]) for row in (source, 0))
-        return f"{feature.title} {now} (not {was})"
+        return f"{feature.title} {now}" + f" (not {was})" * (was != BLANK)
 
     changes = [
         f"With {' and '.join(told(at, sources[at]) for at in np.flatnonzero(sources).tolist())}, "

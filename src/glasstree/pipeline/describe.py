@@ -1,5 +1,6 @@
 """What the rules may know of each column."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from glasstree.arrays import Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.fit.thresholds import short_quantiles
-from glasstree.pipeline.features import feature_of, with_dummies_merged
+from glasstree.pipeline.features import feature_of, is_misnamed, with_dummies_merged
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.special_values import suggestion
 from glasstree.rules.headline import beats_the_baseline
@@ -38,7 +39,21 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
                 f"Column {feature.name!r} has {feature.other:,} categories, and the limit is "
                 f"{MAX_CATEGORIES:,}. Raise min_category_rows, or leave it out of features."
             )
-    notices = []
+    titles = Counter(feature.title for feature in features)
+    if alike := [feature.name for feature in features if titles[feature.title] > 1]:
+        raise GlasstreeError(
+            f"In the dictionary's words, {listing(alike)} could not be told apart."
+        )
+    notices, words = [], context.request.dictionary
+    if misnamed := [
+        f.name
+        for f, column in zip(features, columns, strict=True)
+        if f.name in words and is_misnamed(f, column, words[f.name])
+    ]:
+        notices.append(
+            f"The dictionary's values name little or nothing in {listing(misnamed)}. Check the "
+            "codes; those among quantities are named with special."
+        )
     if foreign := _not_taken(context):
         notices.append(
             f"The model does not take {listing(foreign)}, which features names. A rule on such a "

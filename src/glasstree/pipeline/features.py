@@ -20,6 +20,8 @@ from glasstree.table.hashing import scramble
 _DOUBTFUL = 20
 # A type's order with more values than this may be a list of people, and is taken for none.
 _LONGEST_ORDER = 60
+# A column with more unnamed numbers than this is taken to hold quantities.
+_MOST_CODES = 10
 
 
 def with_dummies_merged(context: Context) -> Context:
@@ -44,7 +46,15 @@ def feature_of(column: Column, context: Context, *, usable: bool = True) -> Feat
         column.stored_as,
     )
     if dummies := next((each for each in context.naming.merged if each.name == column.name), None):
-        labels = (dictionary.get(name, Entry()).label for name in dummies.columns)
+        if entry.order:
+            raise GlasstreeError(
+                f"The dictionary gives {column.name!r} an order, which one-hot columns cannot have."
+            )
+        # `dummy_na` makes the level "nan".
+        labels = (
+            dictionary.get(name, Entry()).label or "missing" * (level == "nan")
+            for name, level in zip(dummies.columns, dummies.levels, strict=True)
+        )
         names = tuple(
             (level, own) for level, own in zip(dummies.levels, labels, strict=True) if own
         )
@@ -71,6 +81,15 @@ def feature_of(column: Column, context: Context, *, usable: bool = True) -> Feat
     feature = replace(feature, categories=named_values(column, context))
     unnamed = (feature.read(column).values == feature.other).any()
     return replace(feature, has_other=bool(unnamed))
+
+
+def is_misnamed(feature: Feature, column: Column, entry: Entry) -> bool:
+    """Whether `values` fit nothing in the column, or are a few codes among its quantities."""
+    if not entry.values or not feature.usable:
+        return False
+    present = set(map(label_text, feature.as_categories(column).categories))
+    unnamed = present - set(entry.values)
+    return unnamed == present or (column.kind == "number" and len(unnamed) > _MOST_CODES)
 
 
 def _with_its_grain(feature: Feature, column: Column, context: Context) -> Feature:

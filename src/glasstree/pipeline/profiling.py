@@ -32,6 +32,7 @@ def profile(context: Context, surrogate: Surrogate) -> Profile:
         feature = features[at]
         whole = context.rows.table.column(feature.name)
         column = whole.take(some)
+        whole = replace(whole, values=feature.quantities(whole))
         edges, size = ((), None) if feature.kind == "category" else _scale(context, whole, some)
         own = outline(
             context,
@@ -43,7 +44,7 @@ def profile(context: Context, surrogate: Surrogate) -> Profile:
         shares = tuple(round(share, 5) * (share >= fewest) for share in own.shares)
         columns[at] = replace(own, shares=shares, edges=edges, size=size)
         if feature.kind == "number" and (usual := _usual_range(context, whole, some)):
-            outside = share_outside(column.numbers(), context.rows.weight[some], usual)
+            outside = share_outside(whole.numbers(some), context.rows.weight[some], usual)
             columns[at] = replace(columns[at], usual=usual, outside=outside)
     return Profile(independent_answers(context), dict(sorted(columns.items())))
 

@@ -42,12 +42,18 @@ class Profile:
 def bins_of(
     feature: Feature, column: Column, edges: tuple[float, ...], *, named: bool
 ) -> tuple[Ints, int]:
-    """Each row's bin, with -1 for a gap, and the number of bins. The last category is "other"."""
+    """Each row's bin, with -1 for a gap, and the number of bins.
+
+    The last category is "other". Special values have a bin each, after the quantities.
+    """
     if feature.kind != "category":
         read = feature.read(column)
         values = read.numbers()
         bins = np.searchsorted(bound(np.array(edges), read.stored_as), values)
-        return np.where(np.isnan(values), -1, bins), len(edges) + 1
+        if feature.special:
+            codes = feature.special_codes(read)
+            bins = np.where(codes, len(edges) + codes, bins)
+        return np.where(np.isnan(values), -1, bins), len(edges) + 1 + len(feature.special)
     if named:
         codes = feature.read(column).values.astype(np.intp)
         return np.where(codes == feature.gap, -1, codes), feature.gap

@@ -1,5 +1,6 @@
 """What a tree remembers of a column, and how any later table is read in those terms."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,7 +71,10 @@ class Feature:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return dict(self.names) | {label_text(value): name for value, name in self.special}
+        """Values that share a name are told apart by their codes."""
+        given = dict(self.names) | {label_text(value): name for value, name in self.special}
+        uses = Counter(given.values())
+        return {code: name + f" [{code}]" * (uses[name] > 1) for code, name in given.items()}
 
     @property
     def other(self) -> int:

@@ -71,7 +71,8 @@ def _fits(profile: Profile, file: File) -> bool:
             return False
         feature, shares = file.features[at], (column.gaps, *column.shares)
         named = feature.gap if at in file.histograms or feature.is_declared else BUCKETS
-        n_bins = named if feature.kind == "category" else len(column.edges) + 1
+        ranges = len(column.edges) + 1 + len(feature.special)
+        n_bins = named if feature.kind == "category" else ranges
         if len(column.shares) != n_bins or not 0 <= min(shares) <= max(shares) <= 1:
             return False
     return profile.rows > 0
