@@ -78,7 +78,8 @@ def test_all_of_it_works_by_keyboard(open_page, ex):
     page.keyboard.press("Control+z")
     for key in ("Tab", "End", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".chosen")).to_contain_text(f"No. {ex.rules()['node'].iloc[-1]} ")
+    number, node = ex.rules()[["number", "node"]].iloc[-1]
+    expect(page.locator(".chosen")).to_contain_text(f"No. {number} (node {node} ")
 
 
 @pytest.mark.parametrize("width", [900, 1440])
