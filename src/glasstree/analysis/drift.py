@@ -103,8 +103,9 @@ def _compared(
     sure = apart * differ(shares[0], shares[1], _SURE)
     distance = np.abs(apart).max() if ordered else np.abs(apart).sum() / 2
     if ordered:
-        found = _unit(context, feature, column, some, before, distance) if sure.any() else None
-        found = found or _far_outside(context, feature, column, some, before, now, distance)
+        read = feature.read(column).take(some)
+        found = _unit(context, feature, read, some, before, distance) if sure.any() else None
+        found = found or _far_outside(context, feature, read, some, before, now, distance)
         found = found or _moved_numbers(feature, before, shares, sure)
     else:
         found = _unseen(context, feature, column, now, before, named=named)
@@ -123,21 +124,20 @@ def _above_each(edges: tuple[float, ...], shares: tuple[float, ...]) -> Floats:
     return np.concatenate([quantities.sum() - np.cumsum(quantities), special])
 
 
-def _quantities(feature: Feature, column: Column, some: Ints) -> Floats:
-    read = feature.read(column).take(some)
+def _quantities(feature: Feature, read: Column) -> Floats:
     return replace(read, values=feature.quantities(read)).numbers()
 
 
 def _unit(
     context: Context,
     feature: Feature,
-    column: Column,
+    read: Column,
     some: Ints,
     before: ColumnProfile,
     distance: float,
 ) -> Change | None:
     """The values are the earlier ones again, once they are divided by one factor."""
-    values, given = _quantities(feature, column, some), feature.read(column).numbers(some)
+    values, given = _quantities(feature, read), read.numbers()
     size = size_of(values, context.rows.weight[some])
     if not size or not before.size or 1 / _FACTOR < (factor := size / before.size) < _FACTOR:
         return None
@@ -169,7 +169,7 @@ def _unit(
 def _far_outside(
     context: Context,
     feature: Feature,
-    column: Column,
+    read: Column,
     some: Ints,
     before: ColumnProfile,
     now: ColumnProfile,
@@ -178,7 +178,7 @@ def _far_outside(
     """Such as a new code for "unknown". It is no news if the whole column has moved further."""
     if before.usual is None:
         return None
-    values = _quantities(feature, column, some)
+    values = _quantities(feature, read)
     share = share_outside(values, context.rows.weight[some], before.usual)
     sure = exceeds(_shares(now, share), _shares(before, before.outside), _SURE)
     if not sure or share - before.outside < max(_FEW, distance / 4):

@@ -10,6 +10,7 @@ from glasstree.arrays import Array, Mask
 from glasstree.rules.interval import ratio
 from glasstree.rules.moments import variance
 from glasstree.rules.rules import NO_RULE, Rules
+from glasstree.rules.shape import beyond_children
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
 from glasstree.rules.wording import no_rule_text
@@ -86,10 +87,7 @@ def _accuracy(surrogate: Surrogate) -> Share:
 
 def _without_a_rule(rules: Rules, now: Tally) -> list[dict[str, object]]:
     """A line for each column whose gaps left rows without a rule. All of those are misses."""
-    stopped = [
-        each - np.bincount(rules.shape.parent[1:], each[1:], len(each))
-        for each in (now.rows, now.share)
-    ]
+    stopped = (beyond_children(rules.shape, each) for each in (now.rows, now.share))
     rows, shares = (np.bincount(rules.lacks + 1, each)[1:] for each in stopped)
     return [
         {"number": NO_RULE, "node": NO_RULE}

@@ -37,14 +37,15 @@ def deliver(ex: "glasstree.Explanation", out: Output, *, with_notices: bool = Tr
     fields += [] if ex.r2 is None else ["r2", "r2_interval", "tolerance"]
     fields += [] if ex.recall is None else ["precision", "recall"]
     by = [ex.by(name, private=True) for name in ex.breakdowns]
+    text = "" if out.as_json else str(ex)
     if out.as_json:
         tables: dict[str, Any] = {"rules": ex.rules(private=True)}
         tables |= {"by": {each.name: outputs.groups_json(each) for each in by}} if by else {}
         typer.echo(outputs.as_json(ex, fields, tables))
     else:
-        typer.echo("\n\n".join(map(str, [ex, *by])))
+        typer.echo("\n\n".join([text, *map(str, by)]))
     # The text has room for only a few notes.
-    printed = "" if out.as_json else " ".join(str(ex).split())
+    printed = " ".join(text.split())
     unsaid = [note for note in ex.notices if " ".join(note.split()) not in printed] * with_notices
     for line in [*unsaid, *(f"Wrote {path}" for path in paths)]:
         say(line)

@@ -38,23 +38,18 @@ def missable_text(question: Question, missable: Missable) -> str:
         return f"Overall, {wrong} on {usual} of rows, so no part of the table can stand out."
     if missable.always is None:
         return "The rows are too few to tell: a segment of any size could have been overlooked."
+    size = "any size" if missable.rows is None else f"up to about {missable.rows:,} rows"
     if missable.probability:
-        return _outcomes_text(missable)
+        return (
+            f"The search could overlook a segment of {size} where the model expects a rate of "
+            f"{usual} and the true one is {percent(missable.rate)}."
+        )
     always = f"up to about {missable.always:,} rows"
     if not missable.usual:
         return f"No measured row shows that {wrong}. A segment of {always} could be overlooked."
-    size = "any size" if missable.rows is None else f"up to about {missable.rows:,} rows"
     return (
         f"Overall, {wrong} on {usual} of rows. The search could overlook a segment of {size} where "
         f"that rate is {percent(missable.rate)}, or of {always} where it is 100%."
-    )
-
-
-def _outcomes_text(missable: Missable) -> str:
-    size = "any size" if missable.rows is None else f"up to about {missable.rows:,} rows"
-    return (
-        f"The search could overlook a segment of {size} where the model expects a rate of "
-        f"{percent(missable.usual)} and the true one is {percent(missable.rate)}."
     )
 
 

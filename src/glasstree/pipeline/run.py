@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from glasstree.errors import GlasstreeError
 from glasstree.pipeline.count import Counted
 from glasstree.pipeline.describe import describe, histograms, require_something_to_say
@@ -21,6 +19,7 @@ from glasstree.pipeline.train import train, with_enough_rows
 from glasstree.progress import silent
 from glasstree.rules.privacy import with_overlaps_withheld
 from glasstree.rules.rules import Rules
+from glasstree.rules.shape import beyond_children
 from glasstree.rules.surrogate import Origin, Surrogate
 from glasstree.rules.tally import Tally
 from glasstree.table.features import Feature
@@ -86,8 +85,7 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
 
 def _strays(rules: Rules, tally: Tally) -> Feature | None:
     """A feature for which the whole table has values that its sample gave no sign of."""
-    rows, parent = tally.rows, rules.shape.parent
-    stopped = (rows - np.bincount(parent[1:], rows[1:], len(rows)) > 0) & (rules.lacks >= 0)
+    stopped = (beyond_children(rules.shape, tally.rows) > 0) & (rules.lacks >= 0)
     return rules.features[rules.lacks[stopped][0]] if stopped.any() else None
 
 

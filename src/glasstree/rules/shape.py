@@ -112,3 +112,8 @@ Nodes = Shape | Star
 def is_tree(splits: list[bool]) -> bool:
     unfilled = 1 + np.cumsum([1 if split else -1 for split in splits])
     return bool(splits and unfilled[:-1].all() and not unfilled[-1])
+
+
+def beyond_children(nodes: Nodes, values: Array) -> Array:
+    """Each node's value less its children's. Of rows, that leaves those which stop there."""
+    return np.asarray(values - np.bincount(nodes.parent[1:], values[1:], len(values)))

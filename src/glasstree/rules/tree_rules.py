@@ -12,6 +12,7 @@ from glasstree.rules.conditions import Condition
 from glasstree.rules.cut import Cut
 from glasstree.rules.pruning import BestCuts
 from glasstree.rules.rules import NO_RULE, Branch, Columns, Cuts, Rules
+from glasstree.rules.shape import beyond_children
 from glasstree.rules.tree import Tree
 from glasstree.workers import SERIAL, Workers
 
@@ -81,7 +82,7 @@ class TreeRules(Rules):
 
     def gains(self, sums: Array, impurity: Callable[[Array], Floats]) -> Floats:
         own = impurity(sums)
-        gain = own - np.bincount(self.shape.parent[1:], own[1:], len(own))
+        gain = beyond_children(self.shape, own)
         return np.where(gain > 1e-9 * own, gain, 0.0)[self.cut.splitting]
 
 

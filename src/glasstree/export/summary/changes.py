@@ -22,15 +22,14 @@ def summarise_changes(
     """Classes get the names that they have on the `page`, if it is another explanation's."""
     if isinstance(target := surrogate.target, Classes) and isinstance(page, Classes):
         surrogate = replace(surrogate, target=target.in_names_of(page))
-    searched = findings and findings.changes is not None
     summary: Json = {
         "name": surrogate.origin.model,
         "rows": int(surrogate.tally.rows[0]),
         "kinds": [],
         "segments": None,
     }
-    if findings and searched:
-        summary["segments"] = [segment_summary(surrogate, each) for each in findings.changes or ()]
+    if findings and findings.changes is not None:
+        summary["segments"] = [segment_summary(surrogate, each) for each in findings.changes]
         summary |= {
             "placed": findings.placed,
             "missable": missable_text("changes", findings.missable["changes"]),

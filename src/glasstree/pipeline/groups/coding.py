@@ -8,8 +8,9 @@ import numpy as np
 
 from glasstree.arrays import Ints, Label
 from glasstree.rules.conditions import Range
+from glasstree.rules.profile import bins_of
 from glasstree.rules.wording import OTHER, condition_text
-from glasstree.table.columns import Column, bound, label_text
+from glasstree.table.columns import Column, label_text
 from glasstree.table.features import Feature
 from glasstree.table.frames import Table
 
@@ -50,11 +51,5 @@ class Grouping:
         return dummies.read(by) if dummies else by.column(self.feature.name)
 
     def codes(self, column: Column) -> Ints:
-        read = self.feature.read(column)
-        if self.feature.kind == "category":
-            return read.values.astype(np.intp)
-        values, special = read.numbers(), self.feature.special_codes(read)
-        bands = np.searchsorted(bound(np.array(self.edges), read.stored_as), values)
-        return np.select(
-            [np.isnan(values), special > 0], [len(self) - 1, len(self.edges) + special], bands
-        )
+        bins = bins_of(self.feature, column, self.edges, named=True)[0]
+        return np.where(bins < 0, len(self) - 1, bins)
