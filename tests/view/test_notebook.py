@@ -25,6 +25,15 @@ print("listening")""",
 ]
 
 
+def heard(tab, folder, awaited):
+    """The kernel hears of a selection a moment after the cut that the other view shows."""
+    for _ in range(100):
+        if (text := (folder / "heard.txt").read_text()) == awaited:
+            break
+        tab.wait_for_timeout(100)
+    return text
+
+
 def test_two_widgets_and_a_page_in_jupyterlab_and_its_export(tab, tmp_path):
     cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
@@ -52,10 +61,10 @@ def test_two_widgets_and_a_page_in_jupyterlab_and_its_export(tab, tmp_path):
         first.get_by_test_id("fidelity-slider").press("Home")
         first.get_by_test_id("rule").locator(".lead").click()
         expect(second.get_by_test_id("rule")).to_have_count(1)
-        assert (tmp_path / "heard.txt").read_text() == "1 900"
+        assert heard(tab, tmp_path, "1 900") == "1 900"
         first.get_by_test_id("node").click()
         expect(second.get_by_test_id("rule")).to_have_count(2)
-        assert (tmp_path / "heard.txt").read_text() == "2 None"
+        assert heard(tab, tmp_path, "2 None") == "2 None"
         tab.evaluate("jupyterapp.commands.execute('docmanager:save')")
         tab.goto("about:blank")
 
