@@ -22,6 +22,14 @@ class Outage(ModelError):
     """The model could not be asked, which says nothing about the rows."""
 
 
+class Unclear(GlasstreeError):
+    """A file that some `options` of `read_table` may settle. The `remedy` names them as flags."""
+
+    def __init__(self, cause: str, remedy: str = "", *options: str) -> None:
+        super().__init__(f"{cause} {remedy}".rstrip())
+        self.cause, self.remedy, self.options = cause, remedy, options
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items and count the rest."""
     quoted = [repr(item) for item in items]

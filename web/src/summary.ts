@@ -2,6 +2,7 @@
 
 export interface Summary {
   about: About;
+  layout: Layout;
   /** Every column of the table. Each was shuffled in `shuffledRows` rows, which may be none. */
   columns: Column[];
   shuffledRows: number;
@@ -80,8 +81,28 @@ export interface About {
   version: string;
   remarks: string[];
   unseenGaps: string;
-  /** The table's real columns. */
-  columns: string[];
+}
+
+/** How the table's rows are written: see src/glasstree/table/layout.py. */
+export interface Layout {
+  orders: string[][];
+  separator: string;
+  spellings: [column: string, Spelling][];
+  gapWords: string[];
+  currency: string;
+  /** The pattern of a number with each decimal mark. */
+  numbers: Record<Mark, string>;
+}
+
+export type Mark = "." | ",";
+
+export interface Spelling {
+  gaps: string[];
+  decimal: Mark | null;
+  sign: string | null;
+  day_first: boolean | null;
+  first_year: number | null;
+  padded: boolean;
 }
 
 export interface Column {
@@ -239,6 +260,8 @@ export interface Feature {
   categories?: string[];
   /** What readers call those, if it is something else. */
   names?: string[];
+  /** What those are, unless they are text. */
+  coded?: "number" | "boolean";
   /** Whether no rule takes any other value. */
   closed?: boolean;
   special?: { value: number; name: string; rows: number }[];

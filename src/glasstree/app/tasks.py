@@ -88,7 +88,7 @@ def _train(task: Task, kind: ModelKind, inputs: list[str]) -> tuple[Any, str, pd
         **{k: v for k, v in task.options.items() if k in Settings.model_fields}
     )
     # Sorted, so that the model does not depend on the order of the file's columns.
-    table, inputs = task.table[sorted(task.table.columns)], sorted(inputs)
+    table, inputs = task.table, sorted(inputs)
     groups = None if task.groups is None else table[task.groups]
     imitate = settings.imitate if settings.focus is None else "class"
     trained = train_on_half(kind, table[inputs], table[task.target], groups, settings.seed, imitate)

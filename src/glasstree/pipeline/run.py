@@ -22,7 +22,10 @@ from glasstree.rules.rules import Rules
 from glasstree.rules.shape import beyond_children
 from glasstree.rules.surrogate import Origin, Surrogate
 from glasstree.rules.tally import Tally
+from glasstree.table.dummies import real_table
 from glasstree.table.features import Feature
+from glasstree.table.layout import Layout
+from glasstree.table.sources import Source
 from glasstree.target.classes import Classes
 from glasstree.version import VERSION
 from glasstree.workers import Workers
@@ -72,7 +75,8 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
             place,
             roomy=bool(context.groupings),
         )
-    shapes, origin = histograms(context, cuts.used), _origin(context, queried, counted)
+    layout = _layout(context, source, cuts.used)
+    shapes, origin = histograms(context, cuts.used), _origin(context, queried, counted, layout)
     surrogate = Surrogate(
         cuts, target, (*tallies,), shapes, origin, (*notices,), queried.permutation, place
     )
@@ -128,7 +132,16 @@ def _remarks(context: Context) -> list[str]:
     return notices
 
 
-def _origin(context: Context, queried: Queried, counted: Counted) -> Origin:
+def _layout(context: Context, source: Source, used: list[int]) -> Layout:
+    """A line may come from the file, from the table, or from just the columns that were kept."""
+    table = real_table(context.rows.table)
+    typed = source.table.as_typed if source.table else None
+    columns = [table.column(name) for name in context.naming.columns(used)]
+    known = Layout() if typed is None else typed.layout
+    return known.of_rules([source.names, context.columns.kept], columns)
+
+
+def _origin(context: Context, queried: Queried, counted: Counted, layout: Layout) -> Origin:
     request = context.request
     return Origin(
         model=request.model_title,
@@ -143,4 +156,5 @@ def _origin(context: Context, queried: Queried, counted: Counted) -> Origin:
         kinship=context.kinship,
         heldout_fingerprint=fingerprint(counted.heldout_hash_total),
         columns=tuple(context.columns.reading.hashed) if context.naming.merged else (),
+        layout=layout,
     )

@@ -1,7 +1,7 @@
 """All that an explanation knows, whatever its cut. It holds aggregates only, never a row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -22,6 +22,7 @@ from glasstree.table.columns import Column
 from glasstree.table.dummies import Naming, real_table
 from glasstree.table.features import names_in
 from glasstree.table.frames import Table
+from glasstree.table.layout import Layout
 from glasstree.target import Target
 from glasstree.target.classes import Classes
 
@@ -64,6 +65,9 @@ class Origin:
     heldout_fingerprint: str | None = None
     # The table's real columns, if some features are made of several.
     columns: tuple[str, ...] = ()
+    layout: Layout = field(default_factory=Layout)
+    # What puts the whole result in doubt.
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

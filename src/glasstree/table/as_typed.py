@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from glasstree.table.layout import Layout
+
 _KEY, _GLANCE = "glasstree", 2_000
 Columns = Mapping[str, pa.Array]
 
@@ -20,11 +22,14 @@ class AsTyped(str):
 
     # For each column that differs: its cells as read, and as typed.
     _columns: dict[str, tuple[pa.Array, pa.Array]]
+    layout: Layout
 
     @classmethod
-    def attached(cls, frame: pd.DataFrame, read: Columns, typed: Columns) -> pd.DataFrame:
+    def attached(
+        cls, frame: pd.DataFrame, layout: Layout, read: Columns, typed: Columns
+    ) -> pd.DataFrame:
         note = frame.attrs[_KEY] = cls("read from a file")
-        note._columns = {}
+        note._columns, note.layout = {}, layout
         for name, cells in typed.items():
             if not pa.types.is_integer(read[name].type) and not pa.types.is_floating(
                 read[name].type

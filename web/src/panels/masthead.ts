@@ -3,7 +3,7 @@ import { button, type Child, html } from "../dom.ts";
 import { count } from "../format.ts";
 import type { State } from "../model/state.ts";
 import { helpDialog } from "./help.ts";
-import { lookupDialog } from "./lookup.ts";
+import { lookupDialog } from "../lookup/dialog.ts";
 
 export function masthead(root: HTMLElement, state: State | null, middle: Child): HTMLElement {
   const switchTheme = () => {

@@ -3,6 +3,7 @@
 from glasstree.export.palette import class_colors
 from glasstree.export.summary.changes import summarise_changes
 from glasstree.export.summary.groups import summarise_groups
+from glasstree.export.summary.lookup import summarise_layout
 from glasstree.export.summary.nodes import (
     Json,
     figure_summary,
@@ -36,8 +37,8 @@ def summarise(surrogate: Surrogate, rules: Rules, findings: Findings | None) -> 
             "version": origin.version,
             "remarks": remarks(surrogate),
             "unseenGaps": UNSEEN_GAPS,
-            "columns": surrogate.columns,
         },
+        "layout": summarise_layout(surrogate),
         "columns": _columns(surrogate, used),
         "shuffledRows": surrogate.permutation.rows if surrogate.permutation else 0,
         "findings": summarise_findings(surrogate, rules, findings),
@@ -120,6 +121,8 @@ def _feature(surrogate: Surrogate, at: int) -> Json:
     if feature.kind == "category":
         names = [label_text(label) for label in feature.categories]
         shown |= {"names": [*map(feature.name_of, feature.categories)]} if feature.names else {}
+        if names and not any(isinstance(label, str) for label in feature.categories):
+            shown["coded"] = "boolean" if isinstance(feature.categories[0], bool) else "number"
         bars = histogram.rows[: feature.gap]
         return shown | {"bars": bars, "categories": names, "closed": feature.is_declared}
     ends = [histogram.low, histogram.high]

@@ -1,16 +1,19 @@
 """Columns of text as numbers, booleans and dates. What could be read two ways is refused."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glasstree.errors import GlasstreeError
+from glasstree.errors import Unclear
 from glasstree.table.as_typed import AsTyped
 from glasstree.table.files import spellings
 from glasstree.table.files.options import Options
 from glasstree.table.files.sheets import Sheet
 from glasstree.table.files.spellings import matching
 from glasstree.table.frames import exact_frame, with_nan_for_none
+from glasstree.table.layout import Layout, Spelling
 
 # What a column holds is first judged on this many of its cells.
 _GLANCE = 2_000
@@ -28,13 +31,22 @@ def type_cells(sheet: Sheet, options: Options) -> pd.DataFrame:
     decimal = options.decimal or spellings.decimal_mark(
         {n: c for n, c in numeric.items() if n not in sheet.plain}, sheet.separator
     )
-    read = {
-        name: spellings.read_numbers(name, column, "." if name in sheet.plain else decimal)
-        for name, column in numeric.items()
-    }
-    for name in values.keys() - numeric.keys():
-        if (column := _booleans_or_dates(name, values[name], options)) is not None:
+    read: dict[str, pa.Array] = {}
+    spelt = dict.fromkeys(cells, plain := Spelling(options.missing or ()))
+    for name, column in numeric.items():
+        read[name], sign = spellings.read_numbers(
+            name, column, "." if name in sheet.plain else decimal
+        )
+        # A spreadsheet shows its own numbers in whatever way its user likes.
+        spelt[name] = plain if name in sheet.plain else replace(plain, decimal=decimal, sign=sign)
+    for name in (name for name in values if name not in numeric):
+        if (column := _booleans(values[name])) is not None:
             read[name] = column
+        elif dates := spellings.read_dates(
+            name, values[name], options.day_first, options.first_year
+        ):
+            read[name], day_first = dates
+            spelt[name] = replace(plain, day_first=day_first, first_year=options.first_year)
 
     # A word that marks the gaps among a file's numbers marks those in its text as well.
     gap_words = {word for name in read for word in marked[name] if word.lower() != "none"}
@@ -49,9 +61,11 @@ def type_cells(sheet: Sheet, options: Options) -> pd.DataFrame:
         elif name not in read:
             # Among codes, NA is Namibia or North America.
             codes = not matching(pc.unique(cells[name]), "[^A-Z]|^.$|.{5}")
-            read[name] = _without(cells[name], [] if codes else [*gap_words & {*marked[name]}])
+            words = [] if codes else sorted(gap_words)
+            read[name] = _without(cells[name], [word for word in words if word in marked[name]])
+            spelt[name] = Spelling((*plain.gaps, *words))
     frame = with_nan_for_none(exact_frame(pa.table({name: read[name] for name in cells})))
-    return AsTyped.attached(frame, read, typed)
+    return AsTyped.attached(frame, Layout((sheet.order,), sheet.separator, spelt), read, typed)
 
 
 def _without(column: pa.Array, words: list[str] | tuple[str, ...]) -> pa.Array:
@@ -82,17 +96,18 @@ def _holds_numbers(name: str, column: pa.Array) -> bool:
     row = pc.index(column, stray[0]).as_py() + 1
     units = row == len(stray) == 1 and len(present) > 3
     if (many and numbers.true_count >= _MOSTLY * len(present)) or units:
-        raise GlasstreeError(
-            f"column {name!r} holds numbers, but row {row:,} has {stray[0].as_py()!r}. Mend it, "
-            f"name it with --missing if it marks a gap, or {spellings.AS_TEXT}."
-            + (" Delete a row of units, or name the header's line with --header." if units else "")
+        raise Unclear(
+            f"column {name!r} holds numbers, but row {row:,} has {stray[0].as_py()!r}.",
+            f"Mend it, name it with --missing if it marks a gap, or {spellings.AS_TEXT}."
+            + " Delete a row of units, or name the header's line with --header." * units,
+            *("missing", "text", *["header"] * units),
         )
     return False
 
 
-def _booleans_or_dates(name: str, column: pa.Array, options: Options) -> pa.Array | None:
+def _booleans(column: pa.Array) -> pa.Array | None:
     if column.drop_null()[0].as_py().lower() in ("true", "false"):
         lower = pc.utf8_lower(column)
         if set(pc.unique(lower).to_pylist()) <= {"true", "false", None}:
             return pc.equal(lower, "true")
-    return spellings.read_dates(name, column, options.day_first, options.first_year)
+    return None

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from glasstree.errors import GlasstreeError
+from glasstree.errors import GlasstreeError, Unclear
 from glasstree.table.files.options import Options
 from glasstree.table.files.sheets import Sheet, column_names, find_top, tidy
 
@@ -26,7 +26,9 @@ def read_delimited(text: str, options: Options) -> Sheet:
     above = header - 1 if header else int(bool(hint))
     text = text[_length_of_lines(text, above) :]
     if "\0" in text[:_SAMPLED_CHARACTERS]:
-        raise GlasstreeError("it is not text in that encoding. Name another with --encoding.")
+        raise Unclear(
+            "it is not text in that encoding.", "Name another with --encoding.", "encoding"
+        )
     separator = options.separator or (hint[1] if hint else _find_separator(text))
     if separator == " ":
         text = _SPARE_SPACE.sub(r"\1", text.replace("\t", " "))
@@ -46,8 +48,10 @@ def _find_separator(text: str) -> str:
     best = max(_SEPARATORS, key=lambda mark: _evenness(text, mark) or mark == ",")
     lines = _SPARE_SPACE.sub(r"\1", text[:100_000]).splitlines()[:_SAMPLED_ROWS]
     if not _evenness(text, best) and _evenness("\n".join(lines), " ") > max(0.9 * len(lines), 1):
-        raise GlasstreeError(
-            "it seems to be separated by spaces. Pass --separator ' ', or ',' if it is one column."
+        raise Unclear(
+            "it seems to be separated by spaces.",
+            "Pass --separator ' ', or ',' if it is one column.",
+            "separator",
         )
     return best
 
@@ -94,9 +98,12 @@ def _parse(body: str, separator: str, width: int, lines_above: int) -> list[pa.A
     for row in uneven[:1]:
         found = re.search(rf"(?<![^\r\n]){re.escape(row.text)}(?![^\r\n])", body)
         line = lines_above + 1 + body.count("\n", 0, found.start() if found else 0)
-        raise GlasstreeError(
+        raise Unclear(
             f"line {line:,} has {row.actual_columns} cells, and the header has {width}: "
-            f"{row.text[:60]!r}"
+            f"{row.text[:60]!r}",
+            "",
+            "separator",
+            "header",
         )
     columns = [column.combine_chunks() for column in table.columns]
     for column in columns if '"' in body and width > 1 else []:

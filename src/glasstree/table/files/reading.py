@@ -9,18 +9,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.json
 
-from glasstree.errors import GlasstreeError
+from glasstree.errors import GlasstreeError, Unclear
 from glasstree.table.as_typed import AsTyped
 from glasstree.table.files.cells import type_cells
 from glasstree.table.files.delimited import read_delimited
 from glasstree.table.files.options import Options
-from glasstree.table.files.workbooks import read_workbook
+from glasstree.table.files.workbooks import WORKBOOKS, read_workbook
 from glasstree.table.frames import exact_frame
+from glasstree.table.layout import Layout, Spelling
 from glasstree.table.parquet_files import is_parquet, read_parquet
 
 # Text takes several times its size in memory while it is read.
 MAX_FILE_BYTES, _MAX_WORKBOOK_BYTES = 2_000_000_000, 200_000_000
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _NOT_LINES = "JSON is read only with one record on each line, from a file that ends in .jsonl."
 
 
@@ -57,23 +57,28 @@ def read_table(
     words = {"text": _words(text), "missing": None if missing is None else _words(missing)}
     options = Options.checked(**given | words | ({"header": 0} if header is False else {}))
     if is_parquet(file := Path(path).expanduser()):
-        return AsTyped.attached(exact_frame(read_parquet(file)), {}, {})
+        frame = exact_frame(read_parquet(file))
+        return AsTyped.attached(frame, Layout((tuple(map(str, frame)),)), {}, {})
     try:
         kind, size = file.suffix.lower(), file.stat().st_size
-        if size > (limit := _MAX_WORKBOOK_BYTES if kind in _WORKBOOKS else MAX_FILE_BYTES):
+        if size > (limit := _MAX_WORKBOOK_BYTES if kind in WORKBOOKS else MAX_FILE_BYTES):
             raise GlasstreeError(
                 f"it is {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
                 "Parquet has no limit."
             )
         if kind in (".gz", ".bz2", ".xz", ".zst", ".zip", ".json"):
             raise GlasstreeError(_NOT_LINES if kind == ".json" else "it is compressed. Unpack it.")
-        if kind in _WORKBOOKS:
+        if kind in WORKBOOKS:
             return type_cells(read_workbook(file, options), options)
         if kind in (".jsonl", ".ndjson"):
-            return AsTyped.attached(_read_json_lines(_decode(file, encoding), options), {}, {})
+            frame = _read_json_lines(_decode(file, encoding), options)
+            spelt = dict.fromkeys(map(str, frame), Spelling(options.missing or ()))
+            return AsTyped.attached(frame, Layout(spellings=spelt), {}, {})
         return type_cells(read_delimited(_decode(file, encoding), options), options)
     except OSError as error:
         raise GlasstreeError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except Unclear as error:
+        raise Unclear(f"Cannot read {path}: {error.cause}", error.remedy, *error.options) from error
     except (GlasstreeError, pa.ArrowException, json.JSONDecodeError) as error:
         raise GlasstreeError(f"Cannot read {path}: {error}") from error
 
@@ -82,9 +87,10 @@ def _decode(path: Path, encoding: str) -> str:
     try:
         return path.read_bytes().decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise GlasstreeError(
-            f"it is not {encoding} text ({error}). "
-            "Name its encoding with --encoding, such as cp1252 or utf-16."
+        raise Unclear(
+            f"it is not {encoding} text ({error}).",
+            "Name its encoding with --encoding, such as cp1252 or utf-16.",
+            "encoding",
         ) from error
 
 

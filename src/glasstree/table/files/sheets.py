@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glasstree.errors import GlasstreeError, listing
+from glasstree.errors import GlasstreeError, Unclear, listing
 from glasstree.table.files.spellings import GAP_WORDS, is_number, is_value, read_numbers
 from glasstree.table.frames import check_width
 
@@ -30,6 +30,8 @@ class Sheet:
     separator: str
     # Columns that use a decimal point, whatever the others do.
     plain: set[str]
+    # The names along a line, empty columns too.
+    order: tuple[str, ...]
 
 
 def find_top(rows: list[list[str]]) -> int:
@@ -55,18 +57,20 @@ def tidy(names: list[str], typed: list[pa.Array], header: int | None, separator:
     if layout.true_count:
         cells, typed = ([c.filter(pc.invert(layout)) for c in each] for each in (cells, typed))
     if header is None and _is_data(names, cells):
-        raise GlasstreeError(
-            f"its first row, {listing(names, 4)}, looks like data. If it has no header, pass "
-            "--no-header; if that row is the header, name its line with --header."
+        raise Unclear(
+            f"its first row, {listing(names, 4)}, looks like data.",
+            "If it has no header, pass --no-header; if that row is the header, name its line with "
+            "--header.",
+            "header",
         )
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
-        raise GlasstreeError(f"its header has duplicate column names: {listing(twice)}.")
-    sheet, end = Sheet({}, {}, separator, set()), len(cells[0]) - _ends_in_total(cells)
+        raise Unclear(f"its header has duplicate column names: {listing(twice)}.", "", "header")
+    order = tuple(name or f"Unnamed: {at}" for at, name in enumerate(names))
+    sheet, end = Sheet({}, {}, separator, set(), order), len(cells[0]) - _ends_in_total(cells)
     for at, (name, column) in enumerate(zip(names, cells, strict=True)):
         column = pc.if_else(pc.equal(column, ""), None, column)[:end]
         if name or column.null_count < end:
-            name = name or f"Unnamed: {at}"
-            sheet.columns[name], sheet.typed[name] = column, typed[at][:end]
+            sheet.columns[order[at]], sheet.typed[order[at]] = column, typed[at][:end]
     return sheet
 
 
@@ -105,7 +109,8 @@ def _ends_in_total(cells: list[pa.Array]) -> bool:
     for column in cells if _TOTAL.fullmatch(next(filter(None, last), "")) else ():
         for mark in ".," if is_number(column[-1:]).true_count else "":
             with suppress(GlasstreeError):
-                *above, total = read_numbers("", column.filter(is_number(column)), mark).to_pylist()
+                numbers, _ = read_numbers("", column.filter(is_number(column)), mark)
+                *above, total = numbers.to_pylist()
                 if total and np.isclose(sum(above), total, rtol=1e-4):
                     return True
     return False

@@ -1,16 +1,19 @@
 """A spreadsheet's cells as text, so that they are typed by the same rules as a CSV file's."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
-from glasstree.errors import GlasstreeError, listing
+from glasstree.errors import GlasstreeError, Unclear, listing
 from glasstree.table.columns import label_text
 from glasstree.table.files.options import Options
 from glasstree.table.files.sheets import Sheet, column_names, find_top, tidy
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
 def read_workbook(path: Path, options: Options) -> Sheet:
@@ -28,15 +31,24 @@ def read_workbook(path: Path, options: Options) -> Sheet:
         ) from error
     rows = [[label_text(c) if isinstance(c, float) else str(c) for c in row] for row in cells]
     if (top := header - 1 if header else find_top(rows[:200])) >= len(rows):
-        raise GlasstreeError(f"it has no row {header}.")
+        raise Unclear(f"it has no row {header}.", "", "header")
     names, start = column_names(rows[top], header), top + (header != 0)
     typed = [pa.array([r[at] for r in rows[start:]], pa.large_string()) for at in range(len(names))]
     sheet = tidy(names, typed, header)
     # A cell that the workbook holds as a number has no decimal mark to guess.
-    for at, name in enumerate(names):
+    for at, name in enumerate(sheet.order):
         if not any(isinstance(c := r[at], str) and c.strip()[-1:].isdigit() for r in cells[start:]):
-            sheet.plain.add(name or f"Unnamed: {at}")
+            sheet.plain.add(name)
     return sheet
+
+
+def sheet_names(path: Path) -> list[str]:
+    """None for a file that is no workbook."""
+    with suppress(CalamineError, OSError):
+        if path.suffix.lower() in WORKBOOKS:
+            with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+                return book.sheet_names
+    return []
 
 
 def _require_values(path: Path, place: int) -> None:
@@ -60,10 +72,10 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> str:
         # A sheet of notes has one column.
         tables = [sheet.name for sheet in sheets if sheet.width > 1 and sheet.height > 1]
         if len(tables) > 1:
-            raise GlasstreeError(f"its sheets are {listing(tables)}. Choose one with --sheet.")
+            raise Unclear(f"its sheets are {listing(tables)}.", "Choose one with --sheet.", "sheet")
         return (tables or names)[0]
     if str(wanted) in names:
         return str(wanted)
     if str(wanted).isdecimal() and int(wanted) < len(names):
         return names[int(wanted)]
-    raise GlasstreeError(f"it has no sheet {wanted!r}, only {listing(names)}.")
+    raise Unclear(f"it has no sheet {wanted!r}, only {listing(names)}.", "", "sheet")
