@@ -1,14 +1,18 @@
 """Every feature, through each interface, on a small, a middling and a large table."""
 
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlencode
 
 import httpx
 import joblib
+from websocket import create_connection
 
 import glasstree
 from benchmarks.cases import make_case, read
@@ -85,9 +89,11 @@ def server(folder: Path) -> dict[str, float]:
 
             def explain() -> None:
                 choice = {"table": state["table"], "model": "column:said", "target": "truth"}
-                state["job"] = f"api/jobs/{client.post('api/jobs?tab=a', json=choice).json()['id']}"
-                while not client.get(state["job"]).json()["summary"]:
-                    time.sleep(0.05)
+                with closing(create_connection(f"ws{root[4:]}api/fit?token={token}")) as socket:
+                    socket.send(urlencode(choice))
+                    while "progress" in (news := json.loads(socket.recv())):
+                        pass
+                state["job"] = f"api/results/{news['id']}"
 
             def ask(path: str) -> Callable[[], object]:
                 return lambda: client.post(

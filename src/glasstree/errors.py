@@ -1,6 +1,6 @@
 """Errors that a user can mend, and the wording they share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
@@ -12,6 +12,9 @@ REFUSALS = {400, 422, 500}
 
 class GlasstreeError(ValueError):
     """The base of every error that a user can mend."""
+
+    def reworded(self, change: Callable[[str], str]) -> "GlasstreeError":
+        return type(self)(change(str(self)))
 
 
 class ModelError(GlasstreeError):
@@ -29,6 +32,9 @@ class Unclear(GlasstreeError):
         super().__init__(f"{cause} {remedy}".rstrip())
         self.cause, self.remedy, self.options = cause, remedy, options
 
+    def reworded(self, change: Callable[[str], str]) -> "Unclear":
+        return Unclear(change(self.cause), self.remedy, *self.options)
+
 
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items and count the rest."""
@@ -41,6 +47,10 @@ def unknown_column(name: str, known: list[str]) -> GlasstreeError:
     close = get_close_matches(name, known, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(known)}."
     return GlasstreeError(f"The table has no column {name!r}. {hint}")
+
+
+def an_input(name: str, role: str) -> ModelError:
+    return ModelError(f"{name!r} is one of the model's inputs, so it cannot be {role}.")
 
 
 def require_columns(wanted: Iterable[str], known: list[str]) -> None:

@@ -122,6 +122,19 @@ class Explanation:
         return [*text.remarks(self._private), *headline.cautions(self._surrogate, self._rules)]
 
     @property
+    def warnings(self) -> list[str]:
+        """Those of the `notices` that put the whole result in doubt."""
+        return [*self._surrogate.origin.warnings]
+
+    def noting(self, notices: Sequence[str] = (), warnings: Sequence[str] = ()) -> Self:
+        """With more for its reader to know. Every export carries the warnings."""
+        own = self._surrogate
+        origin = replace(own.origin, warnings=(*own.origin.warnings, *warnings))
+        return replace(
+            self, _surrogate=replace(own, origin=origin, notices=(*notices, *own.notices))
+        )
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The options of `explain` that shaped the result, such as `seed` and `threshold`."""
         return self._surrogate.settings.model_dump()
@@ -142,9 +155,8 @@ class Explanation:
         return self._with(cuts.opening([_node_of(cuts.whole, node) for node in nodes]))
 
     def has_tree_of(self, other: "Explanation") -> bool:
-        """Whether the two differ in nothing but their cut."""
-        own, theirs = self._surrogate, other._surrogate
-        return own.cuts is theirs.cuts and own.origin is theirs.origin
+        """Whether the two are cuts of the same rules."""
+        return self._surrogate.cuts is other._surrogate.cuts
 
     def prune(
         self,

@@ -12,6 +12,7 @@ from support import DATA, awkward, command, numbers
 import glasstree
 from glasstree.app.examples import read_example
 from glasstree.app.kinds import ModelKind
+from glasstree.app.options import Roles
 from glasstree.app.tasks import Task, run_task
 from glasstree.progress import silent
 
@@ -37,8 +38,8 @@ def test_json_is_the_same_on_every_run_and_equals_the_saved_file(tmp_path):
 
 @pytest.mark.parametrize("kind", ModelKind)
 def test_each_kind_trains_on_half_the_rows_and_explains_the_rest(kind):
-    task = Task(read_example("penguins"), "penguins", kind, target="species")
-    ex, _ = run_task(task, silent)
+    task = Task(read_example("penguins"), "penguins", kind, roles=Roles("species"))
+    ex = run_task(task, silent)
     assert 140 < ex.rules()["rows"].sum() < 204
     assert ex.fidelity > 0.85
 
@@ -47,10 +48,10 @@ def test_a_column_that_repeats_the_predictions_is_named():
     X = numbers().assign(score=lambda X: 1 / (1 + np.exp(-X.sum(axis=1))))
     X["said"] = np.where(X["score"] > 0.5, "yes", "no")
     X["truth"] = X["said"].mask(X.index % 7 == 0, "no")
-    _, notices = run_task(Task(X, "scores", predictions="said"), silent)
+    notices = run_task(Task(X, "scores", predictions="said"), silent).warnings
     assert [notice.split()[1] for notice in notices] == ["'score'", "'truth'"]
-    mended = Task(X, "scores", predictions="said", target="truth", drop=["score"])
-    assert run_task(mended, silent)[1] == []
+    mended = Task(X, "scores", predictions="said", roles=Roles("truth", drop=["score"]))
+    assert run_task(mended, silent).warnings == []
 
 
 def test_users_text_stays_text_in_the_terminal(tmp_path):

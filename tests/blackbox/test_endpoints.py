@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import mlflow.sklearn
 import numpy as np
 import pytest
+import workbench
 from support import answers_of, command, free_port, loan_pipeline, loans, numbers, serving
 
 import glasstree
@@ -45,7 +46,7 @@ class Tensor(MLModel):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_real_mlflow_server(tmp_path):
+def test_a_real_mlflow_server(tmp_path, tab):
     X, y = loans()
     model, port = loan_pipeline(X, np.array(["no", "yes"])[y]), free_port()
     mlflow.sklearn.save_model(
@@ -64,6 +65,14 @@ def test_a_real_mlflow_server(tmp_path):
         assert answers_of(remote, X) == model.predict(X).tolist()
         with pytest.raises(glasstree.ModelError, match="answered 400"):
             glasstree.explain(remote, X.drop(columns="home"))
+
+        X.assign(repaid=np.array(["no", "yes"])[y]).to_csv(tmp_path / "loans.csv", index=False)
+        words = ["loans.csv", "--text", "branch", "--model", f"{address}/invocations"]
+        with workbench.served(tmp_path, *words) as (page, _):
+            tab.goto(page)
+            assert not workbench.explain(tab, target="repaid")
+            saved = glasstree.load(workbench.download(tab, "Saved file"))
+        assert saved.rules()["rule"].equals(glasstree.explain(remote, X).rules()["rule"])
 
 
 def test_a_real_mlserver(tmp_path):

@@ -8,6 +8,7 @@ from support import QUICK, numbers
 
 import glasstree
 from glasstree.app.kinds import ModelKind
+from glasstree.app.options import Roles
 from glasstree.app.tasks import Task, run_task
 from glasstree.progress import silent
 
@@ -39,7 +40,7 @@ def test_a_line_of_a_trained_models_file_needs_no_header(look_up, tmp_path):
     X.insert(1, "target", X["zeta"] + X["mu"] > X["alpha"])
     X.to_csv(path := tmp_path / "t.csv", index=False)
     table = glasstree.read_table(path)
-    ex, _ = run_task(Task(table, "t", ModelKind.lda, target="target", options=QUICK), silent)
+    ex = run_task(Task(table, "t", ModelKind.lda, roles=Roles("target"), options=QUICK), silent)
     ex.whole().save(tmp_path / "saved.json")
     ex, rows = glasstree.load(tmp_path / "saved.json"), table[:200].drop(columns="target")
     expected, paste = ex.apply(rows).tolist(), look_up(ex)

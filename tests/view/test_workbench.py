@@ -1,157 +1,241 @@
-import pickle
-import subprocess
-import sys
-import threading
+"""What the workbench can be asked, and what it answers."""
 
-import httpx
+import io
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from support import DATA, loan_pipeline, loans, numbers
+from sklearn.linear_model import LogisticRegression
+from support import loan_pipeline, loans, numbers
+from workbench import PATIENT, choose, download, explain, finished, press, served, upload
 
 import glasstree
-from glasstree.app.server.jobs import KEPT_RESULTS, Jobs
+from glasstree.app.server.wording import in_the_forms_words
 
-PATIENT = {"timeout": 120_000}
+SCORES = numbers(900).assign(
+    id=range(900),
+    code=[f"c{n}" for n in range(900)],
+    team=np.arange(900) // 10,
+    side=np.resize(["left", "right", "right"], 900),
+    weight=np.resize([1, 2], 900),
+    score=lambda X: 1 / (1 + np.exp(-X["x0"] - X["x1"])),
+    said=lambda X: np.where(X["score"] > 0.5, "yes", "no"),
+)
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     X, y = loans()
-    X.assign(repaid=y).to_csv(folder / "loans.csv", index=False)
-    (folder / "model.pkl").write_bytes(pickle.dumps(loan_pipeline(X, y)))
-    words = ["serve", "loans.csv", "--model", "model.pkl", "--trust", "--no-browser"]
-    options = {"cwd": folder, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-m", "glasstree", *words], **options) as server:
-        yield server.stdout.readline().strip()
-        server.terminate()
+    X.replace("own", "propriété").assign(repaid=y).to_csv(
+        folder / "loans.csv", index=False, encoding="cp1252"
+    )
+    SCORES.to_csv(folder / "scores.csv", index=False)
+    plain = LogisticRegression().fit(SCORES[["x0", "x1"]].to_numpy(), SCORES["said"])
+    for name, model in {"model": loan_pipeline(X, y), "plain": plain}.items():
+        (folder / f"{name}.pkl").write_bytes(pickle.dumps(model))
+    (folder / "words.toml").write_text('[debt]\nlabel = "Debt to income"')
+    words = "loans.csv scores.csv --model model.pkl --model plain.pkl --trust --encoding cp1252"
+    with served(folder, *words.split(), "--dictionary", "words.toml") as (address, _):
+        yield address
 
 
-def choose(page, **choices):
-    for name, label in choices.items():
-        page.get_by_label(name.title(), exact=True).select_option(label=label)
-        if name == "data":
-            page.wait_for_load_state("networkidle")
-    page.get_by_role("button", name="Explain").click()
-
-
-def test_explain_fold_reload_and_download(tab, address):
+@pytest.fixture
+def page(tab, address):
     tab.goto(address)
-    tab.get_by_label("Max depth").fill("3")
-    choose(tab, target="repaid")
-    expect(tab.get_by_test_id("fidelity")).to_be_visible(**PATIENT)
-    tab.get_by_test_id("node").nth(1).click()
-    tab.get_by_role("button", name="Sentences").click()
-    tab.wait_for_url("**reading=sentences**")
-    rules = tab.get_by_test_id("rule").all_text_contents()
-    tab.reload()
-    expect(tab.get_by_test_id("rule")).to_have_text(rules)
-    expect(tab.get_by_label("Max depth")).to_have_value("3")
+    assert not finished(tab)
+    return tab
 
-    with tab.expect_download() as download:
-        tab.get_by_label("Download").select_option(label="Saved file")
-    saved = glasstree.load(download.value.path())
-    assert saved.n_rules == len(rules)
+
+def rules(page):
+    return page.get_by_test_id("rule").all_text_contents()
+
+
+def test_explain_fold_reload_and_download(page):
+    assert not explain(page, target="repaid", max_depth="3")
+    expect(page.locator(".board")).to_contain_text("Debt to income")
+    page.get_by_test_id("node").nth(1).click()
+    press(page, "Sentences")
+    page.wait_for_url("**reading=sentences**")
+    shown = rules(page)
+    page.reload()
+    expect(page.get_by_test_id("rule")).to_have_text(shown)
+    expect(page.get_by_label("Max depth")).to_have_value("3")
+
+    saved = glasstree.load(download(page, "Saved file"))
+    assert saved.n_rules == len(shown)
     assert saved.whole().rules()["depth"].max() == 3
 
-    tab.get_by_role("button", name="Blind spots").click()
-    tab.get_by_test_id("fidelity-slider").press("Home")
-    expect(tab.locator(".report")).to_be_visible()
-    expect(tab.locator(".note")).to_have_count(0)
+    press(page, "Blind spots")
+    page.get_by_test_id("fidelity-slider").press("Home")
+    expect(page.locator(".report")).to_be_visible()
+    expect(page.locator(".note")).to_have_count(0)
 
 
-def test_it_switches_between_a_tree_and_a_list(tab, address):
-    tab.goto(address)
-    tab.get_by_label("Max depth").fill("3")
-    choose(tab, target="repaid")
-    expect(tab.get_by_test_id("tree-size")).to_contain_text("Tree size", **PATIENT)
-    tab.get_by_label("Shape").select_option(label="List")
-    expect(tab.get_by_test_id("tree-size")).to_contain_text("List size", **PATIENT)
-    tab.get_by_test_id("fidelity-slider").press("Home")
-    tab.get_by_test_id("fidelity-slider").press("ArrowRight")
-    tab.wait_for_url("**open=1&**")
-    tab.reload()
-    expect(tab.get_by_test_id("rule")).to_have_count(2)
-    tab.get_by_role("button", name="Blind spots").click()
-    expect(tab.get_by_text("Working them out")).to_have_count(0)
-    with tab.expect_download() as download:
-        tab.get_by_label("Download").select_option(label="Saved file")
-    assert glasstree.load(download.value.path()).rules()["rule"][1:].tolist() == ["otherwise"]
-    tab.get_by_label("Focus").fill("1")
-    choose(tab)
-    expect(tab.locator("h1")).to_contain_text("where the model says 1", **PATIENT)
-    tab.get_by_label("Shape").select_option(label="Tree")
-    expect(tab.get_by_test_id("tree-size")).to_contain_text("Tree size")
+def test_the_same_choice_keeps_the_cut_and_back_returns_to_it(page):
+    explain(page, target="repaid", max_depth="3")
+    opening = rules(page)
+    page.get_by_test_id("fidelity-slider").press("Home")
+    assert not explain(page)
+    expect(page.get_by_test_id("rule")).to_have_count(1)
+    press(page, "Undo")
+    expect(page.get_by_test_id("rule")).to_have_text(opening)
+
+    page.get_by_test_id("fidelity-slider").press("Home")
+    assert not explain(page, shape="List")
+    expect(page.get_by_test_id("tree-size")).to_contain_text("List size")
+    assert not explain(page, focus="1")
+    expect(page.locator("h1")).to_contain_text("where the model says 1")
+    page.go_back()
+    expect(page.get_by_label("Focus")).to_have_value("")
+    page.go_back()
+    expect(page.get_by_test_id("tree-size")).to_contain_text("Tree size")
+    expect(page.get_by_test_id("rule")).to_have_count(1)
 
 
-def test_a_bad_upload_gets_a_message_and_a_good_one_works(tab, address):
-    def upload(name, content):
-        file = {"name": name, "mimeType": "text/plain", "buffer": content}
-        tab.locator("input[type=file]").set_input_files(file)
+def test_its_options_give_what_the_library_gives(page):
+    expect(page.get_by_label("Threshold")).to_be_hidden()
+    left_out = ["id", "code", "said"]
+    choose(page, data="scores.csv", model="score", leave_out=left_out, break_down_by=["side"])
+    assert not explain(page, groups="team", weights="weight", threshold="0.7", effort="Greedy")
+    options = {"groups": "team", "sample_weight": "weight", "threshold": 0.7, "search": "greedy"}
+    own = glasstree.explain("score", SCORES, drop=left_out, by="side", **options)
+    saved = glasstree.load(download(page, "Saved file"))
+    assert (saved.settings, saved.breakdowns) == (own.settings, ["side"])
+    assert saved.rules()["rule"].equals(own.rules()["rule"])
+    page.reload()
+    expect(page.get_by_role("button", name="Options (6)")).to_be_visible()
+    assert not explain(page, imitate="Score")
+    expect(page.locator("h1")).to_contain_text("explain")
+    assert explain(page, shape="List").endswith("this is a score. Set “Shape” to Tree.")
+    assert explain(page, shape="Tree", holdout="20").startswith("“Holdout” must be less than 1")
 
-    tab.goto(address)
-    for name, content, cause in [
-        ("model.pkl", pickle.dumps(1), "Only tables can be uploaded"),
-        ("<b>.csv", b"a,a\n1,2", "Cannot read <b>.csv: its header has duplicate"),
-        ("book.xlsx", pickle.dumps(1), "not a workbook"),
+
+def test_a_quantity_as_target_trains_a_regressor(page):
+    assert not explain(page, data="penguins", target="body_mass_g", model="Linear discriminant")
+    expect(page.locator(".caption")).to_contain_text("Linear regression for “body_mass_g”")
+
+
+def test_a_column_in_the_wrong_role_is_named_and_the_result_keeps_its_name(page):
+    explain(page, target="repaid", max_depth="3")
+    name = page.locator(".caption").text_content()
+    assert "model.pkl" in name
+    assert explain(page, target="home").startswith("'home' is one of the model's inputs")
+    choose(page, data="scores.csv")
+    for target, model, cause in [
+        ("id", "Gradient boosting", "'id' looks like an ID"),
+        ("code", "said", "so it cannot be the target"),
+        ("none", "code", "so it cannot be the predictions"),
+        ("none", "id", "set “Imitate” to Score"),
+        ("said", "said", "'said' cannot be both the target and the predictions"),
     ]:
-        upload(name, content)
-        expect(tab.get_by_role("alert")).to_contain_text(cause)
-    upload("scores.csv", numbers().assign(said=lambda X: X["x0"] > 0).to_csv(index=False).encode())
-    choose(tab, model="said")
-    expect(tab.get_by_test_id("rule")).to_have_count(2, **PATIENT)
+        assert cause in explain(page, target=target, model=model)
+    upload(page, "two.csv", SCORES[["x0", "x1"]].to_csv(index=False).encode())
+    said = explain(page, target="x1", model="plain.pkl (LogisticRegression)")
+    assert said == "'x1' is one of the model's inputs, so it cannot be the target."
+    expect(page.locator(".caption")).to_have_text(name)
 
 
-def test_a_cancel_in_mid_fit_leaves_the_server_ready(tab, address):
-    tab.goto(address)
-    choose(tab, data="adult", model="Support vector machine")
-    expect(tab.locator(".working")).to_contain_text("Asking the model", **PATIENT)
-    tab.get_by_role("button", name="Cancel").click()
-    expect(tab.locator(".working")).to_be_hidden()
-    choose(tab, data="iris", model="Linear discriminant")
-    expect(tab.locator(".legend")).to_contain_text("setosa", **PATIENT)
+def test_a_warning_stays_and_is_in_every_file(page):
+    explain(page, data="scores.csv", model="said", leave_out=["id", "code"])
+    for kind in ("Page", "Saved file", "Rule table", "Markdown", "SVG", "Python", "SQL"):
+        assert "all but repeats the predictions" in download(page, kind).read_text("utf-8"), kind
+        expect(page.get_by_role("note")).to_contain_text("Column 'score' all but repeats")
+
+    downloads = []
+    page.on("download", lambda each: downloads.append(each.suggested_filename))
+    page.get_by_role("button", name="Download").press("Enter")
+    with page.expect_download():
+        for key in ("ArrowDown", "ArrowDown", "ArrowDown", "Enter"):
+            page.keyboard.press(key)
+    assert downloads == ["scores-rules.md"]
 
 
-def test_twenty_tabs_at_once(tab, address):
-    tabs = [tab.context.new_page() for _ in range(20)]
-    for at, page in enumerate(tabs):
-        page.goto(f"{address}#table=iris&model=train:lda&target=species&depth={1 + at % 10}")
-    for at, page in enumerate(tabs):
-        expect(page.locator(".record")).to_contain_text(f"max_depth={1 + at % 10},", **PATIENT)
+def test_uploads_are_checked_and_told_apart(page):
+    assert "Only tables can be uploaded" in upload(page, "model.pkl", pickle.dumps(1))
+    assert "not a workbook" in upload(page, "book.xlsx", pickle.dumps(1))
+    expect(page.get_by_label("Data").locator(":checked")).to_have_text("loans.csv")
+    assert "Cannot read <b>.csv: its header has duplicate" in upload(page, "<b>.csv", b"a,a\n1,2")
+    for column, name in [("x0", "new.csv"), ("x1", "new (2).csv")]:
+        table = numbers().assign(said=lambda X, column=column: X[column] > 0)
+        assert not upload(page, "new.csv", table.to_csv(index=False).encode())
+        explain(page, model="said")
+        expect(page.locator(".caption")).to_contain_text(name)
+        expect(page.get_by_test_id("node").first).to_contain_text(f"{column} ≤ 0")
 
 
-def test_it_needs_the_token_and_its_own_host_and_reads_no_other_path(address):
-    root, token = address.split("?token=")
-    assert root.startswith("http://127.0.0.1:")
-    assert httpx.get(root).status_code == httpx.get(f"{root}api/tables/iris").status_code == 403
-    with httpx.Client(base_url=root, headers={"X-Token": token}) as client:
-        assert client.get("api/tables/iris").status_code == 200
-        assert client.get("api/tables/iris", headers={"Host": "example.test"}).status_code == 400
-        choice = {"table": str(DATA / "car.csv"), "model": "column:class"}
-        assert client.post("api/jobs?tab=a", json=choice).status_code == 400
-        chunks = (bytes(10**6) for _ in range(101))
-        assert client.post("api/tables?name=a.csv", content=chunks).status_code == 413
+def test_a_slow_upload_shows_its_progress_and_can_be_cancelled(page):
+    slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 200_000}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
+    file = {"name": "big.csv", "mimeType": "text/csv", "buffer": b"a,b\n" + b"1,2\n" * 2_000_000}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".working")).to_contain_text("Uploading big.csv")
+    expect(page.get_by_label("Progress")).to_have_attribute("value", re.compile(r"^0\.\d+"))
+    press(page, "Cancel")
+    assert not finished(page)
+    expect(page.get_by_label("Data")).not_to_contain_text("big.csv")
 
 
-def test_a_job_stops_when_its_last_watcher_cancels_and_few_results_are_kept():
-    jobs, started, stopped = Jobs(), threading.Event(), threading.Event()
+def test_how_to_read_a_table_is_asked_in_the_page_and_is_for_that_table_alone(page):
+    n = np.arange(200)
+    table = pd.DataFrame(
+        {
+            "größe": [f"{1 + at % 7},{100 + at}" for at in n],
+            "tag": [f"0{1 + at % 9}/0{1 + at % 5}/2023" for at in n],
+            "wert": np.where(n == 50, "k.A.", n),
+            "said": np.where(n % 7 > 3, "ja", "nein"),
+        }
+    )
+    said = upload(page, "de.csv", table.to_csv(index=False).encode("utf-16"))
+    for label, answer in [
+        ("Encoding", "UTF-16"),
+        ("Gap words", "k.A."),
+        ("Decimal mark", "Comma: 0,5"),
+        ("Date order", "Day first"),
+    ]:
+        assert f"Set “{label}”" in said
+        assert "--" not in said
+        expect(page.locator(".asked").first).to_contain_text(label)
+        choose(page, **{label: answer})
+        said = finished(page)
+    assert not said + explain(page, model="said")
+    page.reload()
+    expect(page.get_by_test_id("rule").first).to_contain_text(re.compile("≤ [45]"))
 
-    def endless(progress):
-        try:
-            while True:
-                started.set()
-                progress("", 0, 0)
-        finally:
-            stopped.set()
+    assert not upload(page, "utf8.csv", table[["said"]].assign(größe=n).to_csv().encode())
+    expect(page.get_by_label("Target")).to_contain_text("größe")
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for sheet in ("first", "second"):
+            numbers(50).add_prefix(sheet).to_excel(writer, sheet_name=sheet, index=False)
+    assert "Set “Sheet”" in upload(page, "book.xlsx", book.getvalue())
+    choose(page, sheet="second")
+    expect(page.get_by_label("Target")).to_contain_text("secondx0")
+    assert "Set “Header”" in upload(page, "bare.csv", numbers().to_csv(header=False).encode())
+    choose(page, header="No header")
+    expect(page.get_by_label("Target")).to_contain_text("x4")
+    choose(page, data="de.csv")
+    expect(page.get_by_label("Model")).to_have_value("column:said", **PATIENT)
 
-    job = jobs.start("same", "a", endless)
-    assert jobs.start("same", "b", endless) is job
-    assert started.wait(60)
-    jobs.cancel(job, "a")
-    assert job.state == "running"
-    jobs.cancel(job, "b")
-    assert stopped.wait(60)
-    for request in range(KEPT_RESULTS):
-        jobs.cancel(jobs.start(request, "a", endless), "a")
-    with pytest.raises(glasstree.GlasstreeError, match="no longer holds"):
-        jobs.get(job.id)
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            'If they are a score, pass imitate="score" or --imitate score.',
+            "set “Imitate” to Score.",
+        ),
+        ("Only one row. Set holdout=0.", "Set “Holdout” to 0."),
+        ("sample_weight is 0 for every row.", "“Weights” is 0 for every row."),
+        (
+            "No column 'max_depth'. To see, pass by='a_b'.",
+            "'max_depth'. To see, set “Break down by” to 'a_b'.",
+        ),
+        ("m gave no answer. Raise --timeout, or lower --batch-rows.", "m gave no answer."),
+        ("It gave 'a'. Pass a function, or name one with output= or --model-output.", "gave 'a'."),
+    ],
+)
+def test_no_message_names_a_flag_or_an_argument(message, expected):
+    assert in_the_forms_words(message).endswith(expected)

@@ -79,6 +79,7 @@ export interface About {
   fingerprint: string;
   settings: Record<string, string | number | boolean | null>;
   version: string;
+  warnings: string[];
   remarks: string[];
   unseenGaps: string;
 }

@@ -41,7 +41,9 @@ export class View {
     );
     fill(
       this.root,
-      masthead(this.root, state, this.controls || caption(state)),
+      // The controls may soon say something else, so the result bears its own name.
+      masthead(this.root, state, this.controls, caption(state)),
+      ...summary.about.warnings.map((text) => html("p", { class: "warning", role: "note" }, text)),
       html(
         "main",
         {},
@@ -52,7 +54,7 @@ export class View {
         board(state),
         answers(state),
       ),
-      footer(state, !!this.controls),
+      footer(state),
     );
     return state;
   }

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from glasstree.app.options import Access, Reading
+from glasstree.app.options import Access, Reading, Roles
 from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.loading import load_model
 from glasstree.blackbox.model import BlackBox
@@ -76,6 +76,13 @@ def open_table(
 
 def columns_of(table: Any) -> list[str]:
     return column_names(table) if isinstance(table, Path) else list(map(str, table.columns))
+
+
+def spelt_as_in(known: list[str], roles: Roles) -> Roles:
+    def spelt(given: Any) -> Any:
+        return column_named(given, known) if isinstance(given, str) else [*map(spelt, given)]
+
+    return Roles(**{role: spelt(each) for role, each in vars(roles).items() if each is not None})
 
 
 def column_named(name: str, known: list[str]) -> str:

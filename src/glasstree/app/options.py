@@ -48,6 +48,9 @@ Weights = Annotated[str | None, column("Table", "The weight of each row.")]
 By = Annotated[list[str] | None, column("Table", "Break the figures down by it. Repeatable.")]
 Target = Annotated[str | None, column("Model", "The true labels.")]
 Drop = Annotated[list[str] | None, column("Table", "Leave it out. Repeatable.")]
+Dictionary = Annotated[
+    Path | None, option("Rules", "Words for the columns, in TOML.", metavar="FILE")
+]
 Scheduler = Annotated[str | None, option("Table", "A Dask cluster's address, to read Parquet on.")]
 Files = Annotated[
     list[Path] | None, option("Output", f"{_FILE} Repeatable.", "--output", "-o", metavar="FILE")
@@ -63,6 +66,17 @@ class Output:
     rules: Annotated[int | None, option("Output", "Cut to at most this many rules.", min=1)] = None
     level: Annotated[float | None, option("Output", "The fidelity of a reliable rule.")] = None
     dialect: Dialect = None
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns that are more than, or other than, the model's inputs."""
+
+    target: Target = None
+    by: By = None
+    groups: Groups = None
+    sample_weight: Weights = None
+    drop: Drop = None
 
 
 @dataclass(frozen=True)
@@ -105,9 +119,7 @@ class Fitting:
     features: Annotated[
         list[str] | None, column("Rules", "Only these. Repeatable.", "--feature")
     ] = None
-    dictionary: Annotated[
-        Path | None, option("Rules", "Words for the columns, in TOML.", metavar="FILE")
-    ] = None
+    dictionary: Dictionary = None
     min_category_rows: Annotated[int, option("Rules", "A rarer value is never named.")] = 10
 
     def arguments(self) -> dict[str, Any]:

@@ -19,10 +19,10 @@ def run_with_progress(task: "Task") -> "glasstree.Explanation":
 
     started = time.perf_counter()
     with on_standard_error(quiet_seconds=0 if sys.stderr.isatty() else 3) as progress:
-        explanation, notices = run_task(task, progress)
+        explanation = run_task(task, progress)
     say(f"Explained {task.data_name} in {time.perf_counter() - started:.1f} s.")
-    for notice in notices:
-        say(notice)
+    for warning in explanation.warnings:
+        say(f"{warning} The flags are --target and --drop.")
     return explanation
 
 
@@ -45,7 +45,7 @@ def deliver(ex: "glasstree.Explanation", out: Output, *, with_notices: bool = Tr
     else:
         typer.echo("\n\n".join([text, *map(str, by)]))
     # The text has room for only a few notes.
-    printed = " ".join(text.split())
+    printed = " ".join(" ".join([text, *ex.warnings]).split())
     unsaid = [note for note in ex.notices if " ".join(note.split()) not in printed] * with_notices
     for line in [*unsaid, *(f"Wrote {path}" for path in paths)]:
         say(line)

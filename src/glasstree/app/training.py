@@ -1,8 +1,10 @@
 """Example black boxes, for users who have a table and no model yet."""
 
+import operator
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,8 +77,12 @@ def train_on_half(
     groups: "pd.Series[Any] | None",
     seed: int,
     imitate: str | None = None,
+    run: Callable[[Callable[[], Any]], Any] = operator.call,
 ) -> Trained:
-    """Rows that a model was trained on flatter it, so the other half is left to be explained."""
+    """Rows that a model was trained on flatter it, so the other half is left to be explained.
+
+    The training itself is handed to `run`.
+    """
     regressor = _is_quantity(y, imitate)
     answers = (y > y.median()).fillna(False).to_numpy(bool) if regressor else pd.factorize(y)[0]
     request = Request.of(answers, X, Settings(seed=seed), {"groups": groups})
@@ -109,22 +115,21 @@ def train_on_half(
         if regressor
         else _CLASSIFIERS[kind](seed % 2**32),
     )
+    labels = y.iloc[training].infer_objects().to_numpy(float if regressor else None)
+    title = title_of(kind, regressor=regressor)
     try:
-        with warnings.catch_warnings():
-            # A model that is still learning is as good a black box as any.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.simplefilter("ignore", FutureWarning)
-            model.fit(
-                X.iloc[training],
-                y.iloc[training].infer_objects().to_numpy(float if regressor else None),
-            )
+        model = run(partial(_fitted, model, X.iloc[training], labels))
     except (ValueError, IndexError) as error:
-        raise GlasstreeError(
-            f"{title_of(kind, regressor=regressor)} cannot be trained on this table: {error}"
-        ) from error
-    return Trained(
-        model, np.flatnonzero(unseen & labelled), len(training), title_of(kind, regressor=regressor)
-    )
+        raise GlasstreeError(f"{title} cannot be trained on this table: {error}") from error
+    return Trained(model, np.flatnonzero(unseen & labelled), len(training), title)
+
+
+def _fitted(model: Any, X: pd.DataFrame, y: Any) -> Any:
+    with warnings.catch_warnings():
+        # A model that is still learning is as good a black box as any.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.simplefilter("ignore", FutureWarning)
+        return model.fit(X, y)
 
 
 def _is_quantity(y: "pd.Series[Any]", imitate: str | None) -> bool:

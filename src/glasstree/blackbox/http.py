@@ -21,7 +21,7 @@ _LONGEST_WAIT = 60
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=_LONGEST_WAIT)
 _HINTS = {
     **dict.fromkeys((401, 403), f" (its token is read from {TOKEN_VARIABLE})"),
-    413: " (lower --batch-rows)",
+    413: ". Lower --batch-rows.",
 }
 
 
@@ -49,23 +49,25 @@ class Server:
             json=body,
             headers={"Authorization": f"Bearer {token}"} if token else {},
         )
-        refused = False
+        refused, advice = False, ""
         try:
             reply = attempts(send)
         except httpx.TimeoutException:
-            trouble = f"gave no answer within {self._timeout:g} s; see --timeout and --batch-rows"
+            trouble = f"gave no answer within {self._timeout:g} s"
+            advice = ". Raise --timeout, or lower --batch-rows."
         except httpx.RequestError as error:
             trouble = f"cannot be reached ({self._redacted(str(error))})"
         else:
             if reply.is_success:
                 return self._json(reply)
             status, refused = reply.status_code, reply.status_code in REFUSALS
-            trouble = f"answered {status}: {self._redacted(reply.text)}{_HINTS.get(status, '')}"
+            trouble = f"answered {status}: {self._redacted(reply.text)}"
+            advice = _HINTS.get(status, "")
             if (wait := _retry_after(reply) or 0) > _LONGEST_WAIT:
                 trouble += f", and asks for a wait of {wait:,.0f} s"
         tried = attempts.statistics["attempt_number"]
         tries = f" (tried {tried} times)" if tried > 1 else ""
-        raise (ModelError if refused else Outage)(f"{self.name} {trouble}{tries}")
+        raise (ModelError if refused else Outage)(f"{self.name} {trouble}{tries}{advice}")
 
     def _connected(self) -> httpx.Client:
         if self._client is None:

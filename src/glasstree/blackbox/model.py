@@ -7,7 +7,7 @@ from typing import Any
 from glasstree.arrays import Label
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BlackBox:
     """`predict` takes rows in the user's own frame type and gives labels or numbers.
 

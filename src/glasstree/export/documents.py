@@ -26,6 +26,8 @@ _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 def to_csv(surrogate: Surrogate, rules: Rules) -> str:
     table = rules_table(surrogate, rules)
     table["takes_missing"] = table["takes_missing"].map(", ".join)
+    if warnings := surrogate.origin.warnings:
+        table["warning"] = " ".join(warnings)
     safe = table.map(lambda cell: _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell)
     return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 

@@ -90,8 +90,10 @@ def to_python(surrogate: Surrogate, rules: Rules) -> str:
         joined = "\n        and ".join(tests)
         steps.append(f"    if (\n        {joined}\n    ):\n        return {node}")
     return _SOURCE.format(
-        # It may name a class, which must not end the docstring.
-        headline=headline(surrogate, rules).replace("\\", "\\\\").replace('"', '\\"'),
+        # It may name a class or a column, which must not end the docstring.
+        headline="\n\n".join([headline(surrogate, rules), *surrogate.origin.warnings])
+        .replace("\\", "\\\\")
+        .replace('"', '\\"'),
         answers="\n".join(f"    {node}: {value(rules.says[node])!r}," for node in rules.nodes),
         reads="\n".join(["    x = {", *reads, "    }"]),
         rules="\n".join([*steps, f"    return {last.node}"]),

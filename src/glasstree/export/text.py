@@ -101,7 +101,7 @@ def match_cells(surrogate: Surrogate, rule: Mapping[Any, Any]) -> tuple[str, str
 def remarks(surrogate: Surrogate) -> list[str]:
     """What a reader should know about the run, whatever the cut."""
     tally, origin = surrogate.tally, surrogate.origin
-    lines = list(surrogate.notices)
+    lines = [*origin.warnings, *surrogate.notices]
     if tally.truth is not None and tally.truth[0, 0]:
         labelled = int(tally.truth[0, 0])
         some = f"{labelled:,} rows with a true label{' and a weight' * bool(origin.weights)}"

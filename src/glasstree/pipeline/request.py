@@ -11,7 +11,7 @@ from glasstree.blackbox.adapters import adapt
 from glasstree.blackbox.columns import model_columns
 from glasstree.blackbox.model import BlackBox
 from glasstree.blackbox.spelling import for_file
-from glasstree.errors import GlasstreeError, unknown_column
+from glasstree.errors import GlasstreeError, an_input, unknown_column
 from glasstree.progress import Progress, silent
 from glasstree.rules.surrogate import Surrogate
 from glasstree.settings import Settings
@@ -128,6 +128,10 @@ class Request:
         if not kept:
             raise GlasstreeError("The table has no columns.")
 
+        if self.box and self.box.columns and source.named:
+            needed = model_columns(self.box, names)
+            for name in (name for name in needed if name in left_out):
+                raise an_input(name, "the target" if name == roles.get("y") else "left out")
         usual = self.about.names_in(kept, named=source.named) if self.about else []
         taken = model_columns(self.box, kept, usual, own=self.own) if source.named else kept
         usable = kept if self.features is None else chosen_columns(kept, self.features)

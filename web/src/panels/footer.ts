@@ -4,9 +4,8 @@ import { button, fill, html, set } from "../dom.ts";
 import { count } from "../format.ts";
 import { scoreText, sentence, trust } from "../marks.ts";
 import type { State } from "../model/state.ts";
-import { caption } from "./masthead.ts";
 
-export function footer(state: State, withCaption: boolean): HTMLElement {
+export function footer(state: State): HTMLElement {
   const { summary: { about }, shape } = state;
   const chosen = html("div", { class: "chosen", role: "status" });
   effect(() => {
@@ -31,7 +30,6 @@ export function footer(state: State, withCaption: boolean): HTMLElement {
     "details",
     { class: "record" },
     html("summary", {}, "About this run"),
-    withCaption && caption(state),
     `Made by glasstree ${about.version} from the table with fingerprint ${about.fingerprint}. ` +
       `Settings: ${settings}. ${about.unseenGaps}`,
   );

@@ -5,7 +5,7 @@ import type { State } from "../model/state.ts";
 import { helpDialog } from "./help.ts";
 import { lookupDialog } from "../lookup/dialog.ts";
 
-export function masthead(root: HTMLElement, state: State | null, middle: Child): HTMLElement {
+export function masthead(root: HTMLElement, state: State | null, ...middle: Child[]): HTMLElement {
   const switchTheme = () => {
     const dark = root.style.colorScheme
       ? root.style.colorScheme === "dark"
@@ -18,7 +18,7 @@ export function masthead(root: HTMLElement, state: State | null, middle: Child):
     "header",
     { class: "masthead" },
     html("strong", { class: "brand" }, "glasstree"),
-    middle,
+    ...middle,
     html(
       "div",
       { class: "links" },

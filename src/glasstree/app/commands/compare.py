@@ -25,7 +25,7 @@ def compare(
     """Find rules for where two models disagree. A is the first given, and models come first."""
     if len(model or []) + len(predictions or []) != 2:
         raise GlasstreeError("Name two models, with --model or --predictions.")
-    from glasstree.app.loading import column_named, open_model, read_for
+    from glasstree.app.loading import column_named, open_model, read_for, spelt_as_in
     from glasstree.app.outputs import check_outputs
 
     check_outputs(out, [data, *map(Path, model or [])])
@@ -33,8 +33,6 @@ def compare(
     table = read_for(boxes, data, reading)
     names, options = list(table.columns), fitting.arguments() | {"data_name": data.name}
     both: list[object] = [*boxes, *(column_named(name, names) for name in predictions or [])]
-    options["drop"] = [column_named(name, names) for name in drop or []]
-    options["by"] = [column_named(name, names) for name in by or []]
-    options["groups"] = groups and column_named(groups, names)
-    options["sample_weight"] = sample_weight and column_named(sample_weight, names)
+    roles = spelt_as_in(names, opt.Roles(None, by or [], groups, sample_weight, drop or []))
+    options |= {role: given for role, given in vars(roles).items() if role != "target"}
     deliver(glasstree.compare(both[0], both[1], table, **options), out)

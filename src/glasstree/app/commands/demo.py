@@ -12,7 +12,9 @@ def demo(output: opt.Files = None, dialect: opt.Dialect = None) -> None:
     from glasstree.app.tasks import Task
 
     check_outputs(out := opt.Output(output, dialect=dialect))
-    task = Task(read_example("adult"), "Adult census", ModelKind.boosting, target="income")
+    task = Task(
+        read_example("adult"), "Adult census", ModelKind.boosting, roles=opt.Roles("income")
+    )
     explanation = run_with_progress(task)
     deliver(explanation, out, with_notices=False)
     if not output:

@@ -12,6 +12,7 @@ from glasstree.errors import GlasstreeError
 
 def explain(
     data: opt.Data,
+    roles: opt.Roles,
     fitting: opt.Fitting,
     out: opt.Output,
     reading: opt.Reading,
@@ -19,11 +20,6 @@ def explain(
     model: opt.Model = None,
     predictions: opt.Predictions = None,
     train: Annotated[ModelKind | None, opt.option("Model", "Train one on half the rows.")] = None,
-    target: opt.Target = None,
-    by: opt.By = None,
-    groups: opt.Groups = None,
-    sample_weight: opt.Weights = None,
-    drop: opt.Drop = None,
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Explain a model on a table, and print its rules."""
@@ -42,6 +38,6 @@ def explain(
         if train
         else open_table([box] if box else [], data, scheduler, reading)
     ) as table:
-        roles = (train, predictions, box, target, groups, sample_weight, drop or ())
-        ex = run_with_progress(Task(table, data.name, *roles, fitting.arguments(), by or ()))
+        task = Task(table, data.name, train, predictions, box, roles, fitting.arguments())
+        ex = run_with_progress(task)
     deliver(ex, out)

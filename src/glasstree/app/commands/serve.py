@@ -13,6 +13,7 @@ def serve(
     access: opt.Access,
     paths: Annotated[list[Path] | None, typer.Argument(help="Tables to offer.")] = None,
     model: opt.Models = None,
+    dictionary: opt.Dictionary = None,
     port: Annotated[int, typer.Option(help="By default, any free one.", min=0, max=65535)] = 0,
     browser: Annotated[bool, typer.Option(help="Open the address in a browser.")] = True,
 ) -> None:
@@ -21,4 +22,4 @@ def serve(
     from glasstree.app.server import serving
 
     models = [open_model(source, access) for source in model or []]
-    serving.serve(paths or [], models, reading, port, browser=browser)
+    serving.serve(paths or [], models, reading, dictionary, port, browser=browser)

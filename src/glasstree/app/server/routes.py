@@ -1,126 +1,140 @@
 """The workbench's page, and the requests that it makes."""
 
+import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, Literal
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.requests import HTTPConnection
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-from glasstree.app.server.jobs import Jobs
-from glasstree.app.server.shelf import MAX_UPLOAD_BYTES, Shelf
-from glasstree.app.tasks import run_task
-from glasstree.errors import GlasstreeError
-from glasstree.explanation import Explanation
+from glasstree.app.server.jobs import Job, Jobs
+from glasstree.app.server.shelf import Shelf
+from glasstree.app.server.tables import check_upload
+from glasstree.app.server.wording import problem
+from glasstree.errors import GlasstreeError, naming
 from glasstree.export.page import workbench_page
+from glasstree.export.sql.dialects import DIALECTS
 
 _HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-
-
-class Choice(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    table: str
-    model: str
-    target: str | None = None
-    shape: Literal["tree", "list"] = "tree"
-    focus: str | None = None
-    depth: int | None = None
+_WRONG_TOKEN = (
+    "This address is not that of the running server, which may have been restarted. "
+    "Open the address that glasstree serve printed."
+)
+_PROGRESS_SECONDS, _CLOSED_ON_PURPOSE = 0.05, 1000
 
 
 class Shown(BaseModel):
-    opened: Annotated[list[int], Field(max_length=10_000)]
+    opened: Annotated[list[int], Field(max_length=1_000_000)]
     level: float = 0.9
+    dialect: str | None = None
 
 
 def make_app(shelf: Shelf, token: str) -> FastAPI:
     app, jobs = FastAPI(openapi_url=None), Jobs()
-
-    @app.middleware("http")
-    async def require_token(
-        request: Request, proceed: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        given = request.headers.get("X-Token") or request.query_params.get("token", "")
-        if not secrets.compare_digest(given.encode(), token.encode()):
-            return PlainTextResponse("Open the address that glasstree serve printed.", 403)
-        response = await proceed(request)
-        response.headers.update(_HEADERS)
-        return response
-
+    app.add_middleware(_RequireToken, token=token)
     # Another site could point its own name at this machine, and so read the replies.
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
 
     @app.exception_handler(GlasstreeError)
     def refuse(request: Request, error: GlasstreeError) -> Response:
-        return JSONResponse({"detail": str(error)}, 400)
+        return PlainTextResponse(problem(error)["message"], 400, _HEADERS)
 
-    def shown(job_id: str, cut: Shown) -> Explanation:
-        explanation = jobs.get(job_id).explanation
-        if explanation is None:
-            raise GlasstreeError("This explanation is not finished.")
-        return explanation.opening(cut.opened)
+    @app.exception_handler(ClientDisconnect)
+    def let_go(request: Request, error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
 
     @app.get("/")
     def page() -> Response:
-        return HTMLResponse(workbench_page(shelf.choices()))
+        choices = shelf.choices() | {"dialects": sorted(DIALECTS)}
+        return HTMLResponse(workbench_page(choices), headers=_HEADERS)
 
-    @app.get("/api/tables/{key}")
-    def table(key: str) -> dict[str, Any]:
-        return shelf.describe(key)
+    @app.get("/api/tables")
+    def tables() -> Response:
+        return JSONResponse(shelf.tables.offered(), headers=_HEADERS)
+
+    @app.get("/api/table")
+    def table(table: str, request: Request) -> Response:
+        return JSONResponse(shelf.tables.describe(table, request.url.query), headers=_HEADERS)
 
     @app.post("/api/tables")
-    async def upload(name: str, request: Request) -> Response:
-        content = bytearray()
-        async for chunk in request.stream():
-            content += chunk
-            if max(len(content), int(request.headers.get("Content-Length", 0))) > MAX_UPLOAD_BYTES:
-                limit = f"An upload can be {MAX_UPLOAD_BYTES / 1e6:g} MB at most."
-                return JSONResponse({"detail": limit}, 413)
-        return JSONResponse(await run_in_threadpool(shelf.upload, name, bytes(content)))
+    async def upload(name: str, request: Request) -> dict[str, str]:
+        check_upload(name, int(request.headers.get("Content-Length", 0)))
+        received = Path(shelf.tables.scratch, secrets.token_hex(8))
+        try:
+            with naming("keep the upload"), received.open("wb") as file:
+                async for chunk in request.stream():
+                    check_upload(name, file.tell() + len(chunk))
+                    file.write(chunk)
+            return await run_in_threadpool(shelf.tables.adopt, name, received)
+        finally:
+            received.unlink(missing_ok=True)
 
-    @app.post("/api/jobs")
-    def start(choice: Choice, tab: str) -> dict[str, str]:
-        options = {"shape": choice.shape, "focus": choice.focus, "max_depth": choice.depth}
-        job = jobs.start(
-            (choice, shelf.version(choice.table)),
-            tab,
-            lambda progress: run_task(
-                shelf.task(choice.table, choice.model, choice.target, options), progress
-            ),
-        )
-        return {"id": job.id}
+    @app.websocket("/api/fit")
+    async def fit(socket: WebSocket) -> None:
+        """A tab watches for as long as its socket is open, so a closed tab cannot be missed."""
+        await socket.accept()
+        with suppress(WebSocketDisconnect):
+            query = await socket.receive_text()
+            try:
+                job = jobs.watch((query, shelf.version(query)), partial(shelf.explain, query))
+            except GlasstreeError as error:
+                return await socket.send_json({"problem": problem(error)})
+            closing = asyncio.ensure_future(socket.receive())
+            try:
+                await _report(job, socket, closing)
+            finally:
+                cancelled = closing.done() and closing.result().get("code") == _CLOSED_ON_PURPOSE
+                closing.cancel()
+                jobs.leave(job, for_good=cancelled)
 
-    @app.get("/api/jobs/{job_id}")
-    def status(job_id: str) -> Response:
-        job = jobs.get(job_id)
-        state = job.state
-        return JSONResponse(
-            {
-                "state": state,
-                "progress": job.progress,
-                "messages": job.messages,
-                "summary": job.summary,
-            }
-        )
-
-    @app.delete("/api/jobs/{job_id}")
-    def cancel(job_id: str, tab: str) -> None:
-        jobs.cancel(jobs.get(job_id), tab)
-
-    @app.post("/api/jobs/{job_id}/findings")
+    @app.post("/api/results/{job_id}/findings")
     def findings(job_id: str, cut: Shown) -> Response:
-        return JSONResponse(shown(job_id, cut).view_findings())
+        return JSONResponse(jobs.result(job_id).opening(cut.opened).view_findings())
 
-    @app.post("/api/jobs/{job_id}/download/{kind}")
-    def download(job_id: str, kind: Literal["html", "json", "csv"], cut: Shown) -> Response:
-        content = shown(job_id, cut).at_level(cut.level).export(kind)
-        return Response(content, media_type="application/octet-stream")
+    @app.post("/api/results/{job_id}/download/{kind}")
+    def download(job_id: str, kind: str, cut: Shown) -> Response:
+        shown = jobs.result(job_id).opening(cut.opened).at_level(cut.level)
+        content = shown.export(kind, dialect=cut.dialect)
+        return Response(content, media_type="application/octet-stream", headers=_HEADERS)
 
     return app
+
+
+async def _report(job: Job, socket: WebSocket, closing: "asyncio.Future[Any]") -> None:
+    told = None
+    while not closing.done():
+        if job.state != "running":
+            await socket.send_json(job.outcome)
+            # Closing first could cut a long message short.
+            await closing
+        elif told != job.progress:
+            await socket.send_json({"progress": (told := job.progress)})
+        await asyncio.wait([closing], timeout=_PROGRESS_SECONDS)
+
+
+class _RequireToken:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection = HTTPConnection(scope)
+        given = connection.headers.get("X-Token") or connection.query_params.get("token", "")
+        answer = self._app
+        if not secrets.compare_digest(given.encode(), self._token.encode()):
+            is_http = scope["type"] == "http"
+            answer = PlainTextResponse(_WRONG_TOKEN, 403) if is_http else WebSocketClose()
+        await answer(scope, receive, send)

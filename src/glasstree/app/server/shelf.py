@@ -1,122 +1,73 @@
-"""The tables and models on offer. The browser names them by key, and never by path."""
+"""All that the workbench offers, and a filled-in form as a task."""
 
-import hashlib
-from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from threading import Lock
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl
 
-import pandas as pd
-
-from glasstree.app.examples import EXAMPLES, read_example
 from glasstree.app.kinds import TITLES, ModelKind
-from glasstree.app.loading import read_for
-from glasstree.app.options import Reading
-from glasstree.app.tasks import Task
+from glasstree.app.options import Fitting, Roles
+from glasstree.app.server.controls import described, filled
+from glasstree.app.server.tables import MAX_UPLOAD_BYTES, UPLOAD_KINDS, Tables, distinct
+from glasstree.app.tasks import Task, run_task
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, listing
-
-MAX_UPLOAD_BYTES, KEPT_UPLOADS, _KEPT_FRAMES = 100_000_000, 8, 4
-UPLOAD_KINDS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    path: Path | None = None
+from glasstree.explanation import Explanation
+from glasstree.progress import Progress
+from glasstree.table.dictionary import Entry
+from glasstree.table.dummies import named_after
 
 
 class Shelf:
-    """`reading` holds the command line's options for reading files. Uploads wait in `scratch`."""
-
     def __init__(
-        self, paths: Sequence[Path], models: Sequence[BlackBox], scratch: Path, reading: Reading
+        self, tables: Tables, models: Sequence[BlackBox], dictionary: Mapping[str, Entry]
     ) -> None:
-        given = {f"file-{at}": Entry(path.name, path) for at, path in enumerate(paths)}
-        self._tables = given | {name: Entry(name) for name in EXAMPLES}
-        self._uploads: OrderedDict[str, Entry] = OrderedDict()
-        self._models = {f"given:{at}": model for at, model in enumerate(models)}
-        self._scratch, self._reading, self._lock = scratch, reading, Lock()
-        self._frame = lru_cache(_KEPT_FRAMES)(self._read)
+        self.tables, self._dictionary = tables, dictionary
+        self._models: dict[str, BlackBox] = {}
+        for model in models:
+            name = distinct(model.name, self._models)
+            self._models[name] = replace(model, name=name)
 
     def choices(self) -> dict[str, Any]:
-        with self._lock:
-            tables = [[key, entry.name] for key, entry in (self._tables | self._uploads).items()]
-        given = [[key, model.name] for key, model in self._models.items()]
+        trained = [[f"train:{kind}", TITLES[kind]] for kind in reversed(ModelKind)]
         return {
-            "tables": tables,
-            "models": [*given, *([f"train:{kind}", TITLES[kind]] for kind in reversed(ModelKind))],
+            "tables": self.tables.offered(),
+            "models": [*([f"given:{name}", name] for name in self._models), *trained],
+            "controls": described(),
             "uploadKinds": UPLOAD_KINDS,
             "maxUploadBytes": MAX_UPLOAD_BYTES,
         }
 
-    def describe(self, key: str) -> dict[str, Any]:
-        entry = self._entry(key)
-        frame = self._frame(entry, None, self.version(key))
-        return {
-            "key": key,
-            "name": entry.name,
-            "columns": list(frame.columns),
-            "target": EXAMPLES.get(key),
-        }
+    def version(self, query: str) -> object:
+        return self.tables.entry(dict(parse_qsl(query)).get("table", "")).version
 
-    def upload(self, name: str, content: bytes) -> dict[str, Any]:
-        kind = Path(name).suffix.lower()
-        if kind not in UPLOAD_KINDS:
-            raise GlasstreeError(f"Only tables can be uploaded: {listing(UPLOAD_KINDS, 20)}.")
-        key = f"upload-{hashlib.sha256(name.encode() + content).hexdigest()[:16]}"
-        entry = Entry(Path(name).name, self._scratch / f"{key}{kind}")
-        assert entry.path is not None
-        with self._lock:
-            if key not in self._uploads:
-                entry.path.write_bytes(content)
-        try:
-            if self._frame(entry, None).empty:
-                raise GlasstreeError(f"{entry.name} has no rows.")
-        except BaseException:
-            entry.path.unlink(missing_ok=True)
-            raise
-        with self._lock:
-            self._uploads[key] = entry
-            while len(self._uploads) > KEPT_UPLOADS:
-                Path(self._uploads.popitem(last=False)[1].path or "").unlink()
-        return self.describe(key)
+    def explain(self, query: str, progress: Progress) -> Explanation:
+        chosen, roles = dict(parse_qsl(query)), filled(Roles, query)
+        entry, options = self.tables.entry(chosen.get("table", "")), filled(Fitting, query)
+        model = self._model(chosen.get("model", ""), roles)
+        frame = self.tables.frame(entry, query, model.get("model"))
+        words, notices = self._words(list(frame.columns), is_example=entry.path is None)
+        arguments = options.arguments() | {"dictionary": words}
+        task = Task(frame, entry.name, roles=roles, options=arguments, stoppable=True, **model)
+        return run_task(task, progress).noting(notices)
 
-    def version(self, key: str) -> int:
-        """Changes when a file does, so that no result outlives its table."""
-        path = self._entry(key).path
-        return path.stat().st_mtime_ns if path and path.exists() else 0
+    def _model(self, key: str, roles: Roles) -> dict[str, Any]:
+        source, _, name = key.partition(":")
+        if source == "given" and name in self._models:
+            return {"model": self._models[name]}
+        if source == "column":
+            return {"predictions": name}
+        if source != "train" or name not in list(ModelKind):
+            raise GlasstreeError(f"There is no model {name!r}.")
+        if roles.target is None:
+            raise GlasstreeError("Choose a target for the model to learn.")
+        return {"train": ModelKind(name)}
 
-    def task(self, key: str, model: str, target: str | None, options: dict[str, Any]) -> Task:
-        entry, (source, _, name) = self._entry(key), model.partition(":")
-        chosen: dict[str, Any]
-        if model in self._models:
-            chosen = {"model": self._models[model]}
-        elif source == "column":
-            chosen = {"predictions": name}
-        elif source == "train" and name in list(ModelKind):
-            if target is None:
-                raise GlasstreeError("Choose a target for the model to learn.")
-            chosen = {"train": ModelKind(name)}
-        else:
-            raise GlasstreeError(f"There is no model {model!r}.")
-        frame = self._frame(entry, model if model in self._models else None, self.version(key))
-        return Task(frame, entry.name, target=target, options=options, **chosen)
-
-    def _entry(self, key: str) -> Entry:
-        entry = self._tables.get(key) or self._uploads.get(key)
-        if entry is None:
-            raise GlasstreeError("The server does not have that table now. Upload it again.")
-        return entry
-
-    def _read(self, entry: Entry, model: str | None, version: int = 0) -> pd.DataFrame:
-        if entry.path is None:
-            return read_example(entry.name)
-        try:
-            models = [self._models[model]] if model else []
-            return read_for(models, entry.path, self._reading).rename(columns=str)
-        except GlasstreeError as error:
-            raise GlasstreeError(str(error).replace(str(entry.path), entry.name)) from error
+    def _words(self, names: list[str], *, is_example: bool) -> tuple[dict[str, Any], list[str]]:
+        """One dictionary meets many tables. An example may share a column's name by chance."""
+        own = {n: e for n, e in self._dictionary.items() if n in names or named_after(n, names)}
+        unused = [name for name in self._dictionary if name not in own]
+        if is_example and unused:
+            return {}, []
+        notices = [f"The dictionary also has {listing(unused)}, which this table lacks."]
+        return {name: each.model_dump() for name, each in own.items()}, notices * bool(unused)

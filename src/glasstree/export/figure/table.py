@@ -46,7 +46,7 @@ def to_figure(surrogate: Surrogate, shown: Rules) -> Any:
             for place, (name, cells) in enumerate(figures.items())
         ]
     title = wrapped(claim(surrogate, shown), 118)
-    warned = wrapped(" ".join(cautions(surrogate, shown)), 170)
+    warned = wrapped(" ".join([*surrogate.origin.warnings, *cautions(surrogate, shown)]), 170)
     notes = [*reading_note(surrogate, shown), verdict_note(surrogate, len(shown))]
     notes = [line for note in [*notes, *figure_notes(surrogate)] for line in wrapped(note, 205)]
     below = 0.15 + _TITLE_LINE * len(title)

@@ -1,5 +1,6 @@
 """The CASE expression: one line for each branch of the rules."""
 
+import re
 from functools import cache
 from typing import cast
 
@@ -38,7 +39,9 @@ def to_sql(surrogate: Surrogate, rules: Rules, dialect_name: str | None, *, node
     def answer(says: float) -> str:
         return literal(values[says], dialect)
 
-    lines = ["CASE"]
+    # Tools that split or fill in SQL heed quotes and other signs even inside a comment.
+    lines = [f"/* {re.sub(r'[^A-Za-z0-9_,. ]', '', each)} */" for each in surrogate.origin.warnings]
+    lines.append("CASE")
     for conditions, node, lacking in rules.branches():
         tests = [*map(predicate, conditions)]
         if gaps := " OR ".join(predicate(no_value(at, rules.features[at])) for at in lacking):

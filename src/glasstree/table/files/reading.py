@@ -77,9 +77,9 @@ def read_table(
         return type_cells(read_delimited(_decode(file, encoding), options), options)
     except OSError as error:
         raise GlasstreeError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except Unclear as error:
-        raise Unclear(f"Cannot read {path}: {error.cause}", error.remedy, *error.options) from error
-    except (GlasstreeError, pa.ArrowException, json.JSONDecodeError) as error:
+    except GlasstreeError as error:
+        raise error.reworded(lambda cause: f"Cannot read {path}: {cause}") from error
+    except (pa.ArrowException, json.JSONDecodeError) as error:
         raise GlasstreeError(f"Cannot read {path}: {error}") from error
 
 
