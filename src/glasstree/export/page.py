@@ -72,6 +72,9 @@ def _page(host: str, data: Json, title: str, connects: str) -> str:
 def framed(page: str) -> str:
     """The page for a notebook's cell, in a frame that keeps it apart from the notebook's own."""
     return (
+        # A frame takes its scheme for the reader's preference, and so follows JupyterLab's theme.
+        "<style>[data-jp-theme-light=false] iframe[title=glasstree]{color-scheme:dark}"
+        "[data-jp-theme-light=true] iframe[title=glasstree]{color-scheme:light}</style>"
         '<iframe title="glasstree" sandbox="allow-scripts" '
         f'style="width:100%;height:720px;border:0" srcdoc="{html.escape(page)}"></iframe>'
     )

@@ -60,7 +60,7 @@ export function toolbar(state: State): HTMLElement {
       ["tree", `${capitalised(state.summary.shape)} order`],
       ...ORDERS.filter(([order]) => score || order !== "score"),
     ]),
-    state.summary.heldout && menu("Reliable at", state.level, levels(state)),
+    state.summary.heldout && levels(state),
   );
   effect(() => void (tools.hidden = state.tab.value !== "rules"));
   return html("div", { class: "toolbar" }, tabs(state), tools, undo);
@@ -80,9 +80,18 @@ export function readingOrder(state: State): HTMLElement | null {
   return note;
 }
 
-function levels({ summary }: State): [number, string][] {
-  const shares = new Set([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, summary.level]);
-  return [...shares].sort().map((share) => [share, `Reliable at ${exactPercent(share)}`]);
+/** An address or Python may set a level that is not on offer. */
+function levels({ level }: State): HTMLElement {
+  const shares = new Set([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99]);
+  const select = html("select", { "aria-label": "Reliable at" });
+  const option = (value: number) => html("option", { value }, `Reliable at ${exactPercent(value)}`);
+  select.addEventListener("change", () => level.value = +select.value);
+  effect(() => {
+    shares.add(level.value);
+    if (select.length < shares.size) fill(select, ...[...shares].sort().map(option));
+    select.value = `${level.value}`;
+  });
+  return select;
 }
 
 function readings(state: State): HTMLElement {
