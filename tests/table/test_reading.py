@@ -251,6 +251,13 @@ def test_a_folder_that_keeps_deleted_rows_is_refused(tmp_path):
             glasstree.explain("sex", folder)
 
 
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_times_that_pandas_wrote_to_json_lines_are_times(read, zone):
+    times = pd.to_datetime(["2024-01-05 10:00:00.25", None]).tz_localize(zone)
+    lines = pd.DataFrame({"at": times}).to_json(orient="records", lines=True, date_format="iso")
+    assert read(lines, "a.jsonl")["at"].tolist() == times.tolist()
+
+
 def test_text_in_json_lines_is_as_typed(read):
     lines = '{"day": "2024-01-05", "v": 1.10}\n{"day": "2024-01-06T10:00:00Z", "v": null}\n'
     table = read(lines, "a.jsonl", text=["day", "v"])

@@ -75,7 +75,7 @@ def test_every_line_of_the_file_is_read_as_the_file_was(look_up, tmp_path, style
     words = ["missing", "None", "-", "?", "", "own", " rent", "NA"]
     table = pd.DataFrame(
         {
-            "id": range(n),
+            "id": [f"{{{at}-AB}}" for at in range(n)],
             "home": random.choice(words, n, p=[0.2, 0.004, 0.004, 0.1, 0.2, 0.29, 0.2, 0.002]),
             "said": random.choice(["a", "b"], n),
             "pay": [money(each) for each in random.normal(2e4, 3e4, n)],

@@ -1,7 +1,7 @@
 // The offline page: its summary is in the file, and what the reader did is in the tab's history.
 import { effect } from "@preact/signals-core";
 import { settled } from "../dom.ts";
-import { restore, snapshot } from "../model/snapshot.ts";
+import { restore, snapshot, undoSteps } from "../model/snapshot.ts";
 import { View } from "../view.ts";
 
 const data = document.getElementById("data")!.textContent;
@@ -13,8 +13,11 @@ view.followPrinting();
 if (self === top) {
   // The file may have been written again since, with other rules.
   const page = `${state.summary.about.fingerprint} ${data.length} ${state.summary.opened}`;
-  if (history.state?.page === page) restore(state, new URLSearchParams(history.state.view));
-  const keep = () => history.replaceState({ page, view: snapshot(state) }, "");
+  if (history.state?.page === page) {
+    restore(state, new URLSearchParams(history.state.view), history.state.undo);
+  }
+  const keep = () =>
+    history.replaceState({ page, view: snapshot(state), undo: undoSteps(state) }, "");
   const remember = settled(keep);
   effect(() => remember(snapshot(state)));
   addEventListener("beforeunload", keep);

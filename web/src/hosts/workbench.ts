@@ -1,7 +1,7 @@
 // The workbench: it asks the server for summaries, and keeps the choice and the view in the address.
 import { effect } from "@preact/signals-core";
 import { button, html, settled } from "../dom.ts";
-import { restore, snapshot } from "../model/snapshot.ts";
+import { restore, snapshot, undoSteps } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
 import type { Findings } from "../summary.ts";
 import { View } from "../view.ts";
@@ -38,9 +38,13 @@ const view = new View(document.getElementById("glasstree")!, true, controls);
 let awaited: { choice: string } | null = null;
 let shown: { id: string; stamp: string; choice: string; state: State } | null = null;
 
-/** `saved` is an address to go back to. */
-async function explain(saved?: URLSearchParams): Promise<void> {
-  const choice = await form.read();
+/** The view that an address stands for. */
+interface Saved {
+  view: URLSearchParams;
+  undo?: number[][];
+}
+
+async function explain(choice: string, saved?: Saved): Promise<void> {
   if (choice === awaited?.choice) return;
   if (!saved && choice !== shown?.choice) {
     // Back then leads to the result on screen, with its cut.
@@ -63,12 +67,12 @@ async function explain(saved?: URLSearchParams): Promise<void> {
   }
 }
 
-function present({ id, stamp, summary }: Result, choice: string, saved?: URLSearchParams): void {
+function present({ id, stamp, summary }: Result, choice: string, saved?: Saved): void {
   const same = shown?.choice === choice && shown.stamp === stamp;
   const state = same ? shown!.state : view.show(summary);
   shown = { id, stamp, choice, state };
-  if (saved?.get("stamp") === stamp) restore(state, saved);
-  else if (saved?.has("stamp")) status.say(CHANGED);
+  if (saved?.view.get("stamp") === stamp) restore(state, saved.view, saved.undo);
+  else if (saved?.view.has("stamp")) status.say(CHANGED);
   if (same) return renewFindings();
 
   document.title = `${summary.about.model} · ${summary.about.data} · glasstree`;
@@ -94,28 +98,34 @@ function renewFindings(): void {
 function keepAddress(): void {
   if (awaited || !shown) return;
   const rest = new URLSearchParams({ stamp: shown.stamp, ...snapshot(shown.state) });
-  history.replaceState(null, "", `#${shown.choice}/${rest}`);
+  history.replaceState(undoSteps(shown.state), "", `#${shown.choice}/${rest}`);
 }
 
-function followAddress(): void {
+/** `draft` is what the form held, if that had not been explained yet. */
+function followAddress(draft?: string): void {
   // The choice, and then the view.
-  const [choice, saved] = `${location.hash.slice(1)}/`.split("/").map((q) =>
-    new URLSearchParams(q)
-  );
+  const [choice, view] = `${location.hash.slice(1)}/`.split("/").map((q) => new URLSearchParams(q));
   awaited = null;
   status.cancel("fit");
   status.attempt(async () => {
+    const saved = { view, undo: history.state ?? [] };
     await form.write(choice);
-    if (choice.has("table")) await explain(saved);
+    const chosen = await form.read(), steps = choice.has("table") ? [explain(chosen, saved)] : [];
+    if (draft && draft !== chosen) steps.push(form.write(new URLSearchParams(draft)));
+    await Promise.all(steps);
   });
 }
 
 controls.addEventListener("submit", (event) => {
   event.preventDefault();
-  status.attempt(() => explain());
+  status.attempt(async () => explain(await form.read()));
 });
-addEventListener("hashchange", followAddress);
-addEventListener("beforeunload", keepAddress);
+addEventListener("hashchange", () => followAddress());
+addEventListener("beforeunload", () => {
+  keepAddress();
+  sessionStorage.left = JSON.stringify({ address: location.href, draft: `${form.held()}` });
+});
 view.showEmpty("Choose a table and a model, then press Explain.");
 view.followPrinting();
-followAddress();
+const left = JSON.parse(sessionStorage.left ?? "{}");
+followAddress(left.address === location.href ? left.draft : undefined);

@@ -16,7 +16,9 @@ const WITH_HEADER = "Paste the header line above the row.";
 /** `wanted` are the columns that it must have. */
 export function readLine(pasted: string, wanted: string[], layout: Layout): Map<string, Cell> {
   const text = pasted.replace(/^\ufeff?[\r\n]*|[\r\n]+$/g, "");
-  const cells = /^\s*(\[\s*)?\{/.test(text) ? fromJson(text) : fromLines(text, wanted, layout);
+  const cells = /^\s*(\[\s*)?\{\s*"[^]*[}\]]\s*$/.test(text)
+    ? fromJson(text)
+    : fromLines(text, wanted, layout);
   const lacking = wanted.find((name) => !cells.has(name));
   if (lacking !== undefined) throw new Error(`The pasted row has no column “${lacking}”.`);
   return cells;

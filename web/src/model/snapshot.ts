@@ -15,14 +15,18 @@ export function snapshot(state: State): Record<string, string> {
   return { open, ...Object.fromEntries(chosen.map(([name, { value }]) => [name, `${value}`])) };
 }
 
+/** The earlier cuts are too long for an address, so they go in its entry in the tab's history. */
+export const undoSteps = (state: State): number[][] => state.history.peek().map((cut) => [...cut]);
+
 /** An address may have been edited, so whatever makes no sense is passed over. */
-export function restore(state: State, saved: URLSearchParams): void {
+export function restore(state: State, saved: URLSearchParams, undo: number[][] = []): void {
   const { classes, features } = state.summary;
   const among = <T>(name: string, options: readonly T[]) =>
     options.find((option) => `${option}` === saved.get(name));
   batch(() => {
     const open = saved.get("open")?.split(".").map((id) => parseInt(id, 36));
     if (open) state.opened.value = new Set(open.filter((id) => state.shape.canOpen(id)));
+    state.history.value = undo.map((cut) => new Set(cut));
     const { changes, breakdowns } = state.summary;
     const tabs: Tab[] = ["blind", "errors", "features"],
       readings: Reading[] = ["ranges", "conditions", "sentences"];

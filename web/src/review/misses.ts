@@ -54,7 +54,11 @@ export function modelErrors(state: State): HTMLElement {
         "The score is on another scale than the true labels, so it has no residuals.",
       );
     }
-    return section(title, "No true labels were given, or too few to show, so this is not known.");
+    return section(
+      title,
+      "This is not known. No true labels were given, too few to show, or none that fit the model's " +
+        "answers, as a note below would say.",
+    );
   }
   const titles = ["Where", "Rows", "Model misses the truth", "Elsewhere", "Share of all errors"];
   const { imitation } = state.summary;

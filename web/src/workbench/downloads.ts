@@ -59,7 +59,12 @@ async function download(state: State, id: string, kind: string, dialect: string)
   const href = URL.createObjectURL(
     await (await call(`results/${id}/download/${kind}`, shown)).blob(),
   );
-  html("a", { href, download: `${summary.about.data!.replace(/\.\w+$/, "")}-rules.${kind}` })
+  html("a", {
+    href,
+    download: `${
+      summary.about.data!.replace(/\.\w+(?=$| · )/, "").replace(" · ", "-")
+    }-rules.${kind}`,
+  })
     .click();
   URL.revokeObjectURL(href);
 }

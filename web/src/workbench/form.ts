@@ -177,6 +177,7 @@ export function choiceForm(choices: Choices, status: Status) {
       optionsFold.toggle,
     ],
     folds: [readingFold.panel, optionsFold.panel],
+    held,
     read: () => inTurn(() => Promise.resolve(`${held()}`)),
     /** Leaves a working form, even if it then refuses the address. */
     write: (saved: URLSearchParams) =>

@@ -48,7 +48,8 @@ class Shelf:
         frame = self.tables.frame(entry, query, model.get("model"))
         words, notices = self._words(list(frame.columns), is_example=entry.path is None)
         arguments = options.arguments() | {"dictionary": words}
-        task = Task(frame, entry.name, roles=roles, options=arguments, stoppable=True, **model)
+        name = " · ".join(filter(None, [entry.name, chosen.get("sheet")]))
+        task = Task(frame, name, roles=roles, options=arguments, stoppable=True, **model)
         return run_task(task, progress).noting(notices)
 
     def _model(self, key: str, roles: Roles) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.json
 
 from glasstree.errors import GlasstreeError, Unclear
 from glasstree.table.as_typed import AsTyped
 from glasstree.table.files.cells import type_cells
 from glasstree.table.files.delimited import read_delimited
+from glasstree.table.files.json_lines import read_json_lines
 from glasstree.table.files.options import Options
 from glasstree.table.files.workbooks import WORKBOOKS, read_workbook
 from glasstree.table.frames import exact_frame
-from glasstree.table.layout import Layout, Spelling
+from glasstree.table.layout import Layout
 from glasstree.table.parquet_files import is_parquet, read_parquet
 
 # Text takes several times its size in memory while it is read.
@@ -71,9 +71,7 @@ def read_table(
         if kind in WORKBOOKS:
             return type_cells(read_workbook(file, options), options)
         if kind in (".jsonl", ".ndjson"):
-            frame = _read_json_lines(_decode(file, encoding), options)
-            spelt = dict.fromkeys(map(str, frame), Spelling(options.missing or ()))
-            return AsTyped.attached(frame, Layout(spellings=spelt), {}, {})
+            return read_json_lines(_decode(file, encoding), options)
         return type_cells(read_delimited(_decode(file, encoding), options), options)
     except OSError as error:
         raise GlasstreeError(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -92,23 +90,6 @@ def _decode(path: Path, encoding: str) -> str:
             "Name its encoding with --encoding, such as cp1252 or utf-16.",
             "encoding",
         ) from error
-
-
-def _read_json_lines(content: str, options: Options) -> pd.DataFrame:
-    if not content.strip():
-        raise GlasstreeError("it is empty.")
-    blocks = pyarrow.json.ReadOptions(block_size=1 << 26)
-    frame = exact_frame(pyarrow.json.read_json(pa.py_buffer(content.encode()), blocks))
-    # Arrow rewrites what looks like a date, and rounds IDs beyond 64 bits.
-    huge = frame.select_dtypes("float").abs().ge(2.0**63).any()
-    if names := {*options.text, *huge.index[huge]}.intersection(frame):
-        lines = filter(str.strip, content.split("\n"))
-        rows = [json.loads(line, parse_int=str, parse_float=str) for line in lines]
-        for name in names:
-            cells = pd.Series([row.get(name) for row in rows], dtype=object)
-            if name in options.text or cells.str.fullmatch(r"-?\d+").dropna().all():
-                frame[name] = cells.map(str, na_action="ignore")
-    return frame.mask(frame.isin(options.missing)) if options.missing else frame
 
 
 def _words(given: Iterable[str]) -> tuple[str, ...]:
