@@ -141,12 +141,12 @@ def load(path: FilePath) -> Explanation:
 
 def _explained(model: Any, X: Any, progress: Progress | None = None, **options: Any) -> Explanation:
     # Imported here, so that reading a saved file does not wait for the compiler to load.
-    from glasstree.fit.compiling import announcing_compilation
+    from glasstree.fit.compiling import announce, on_compiling
     from glasstree.pipeline.run import run
 
     request = _request(model, X, **options)
     with (
-        announcing_compilation(),
+        on_compiling(announce),
         on_standard_error() as bar,
         Workers(request.settings.threads, lambda: progress("", 0, 0) if progress else None) as pool,
     ):

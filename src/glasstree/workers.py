@@ -4,6 +4,7 @@ Numba's own `parallel=True` aborts when called from several threads or after a f
 release the GIL and ordinary threads share them out.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from itertools import chain, islice
@@ -19,21 +20,35 @@ BLOCK_ROWS = 32_768
 
 
 class Workers:
-    def __init__(
-        self, count: int | None = None, checkpoint: Callable[[], None] = lambda: None
-    ) -> None:
-        """`checkpoint` is called before each batch of tasks, and may raise to stop the run."""
-        self._checkpoint = checkpoint
+    def __init__(self, count: int | None = None, check: Callable[[], None] = lambda: None) -> None:
+        """`check` is called before each batch of tasks, and may raise to stop the run."""
+        self.check = check
         self.count = count or cpu_count()
         self._pool = ThreadPoolExecutor(self.count) if self.count > 1 else None
         self._beside = ThreadPoolExecutor(1) if self.count > 1 else None
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        self._checkpoint()
+        self.check()
         items = list(items)
         if self._pool is None or len(items) < 2:
             return [task(item) for item in items]
-        return list(self._pool.map(task, items))
+        results: dict[int, Result] = {}
+        waiting = deque(enumerate(items))
+
+        def work() -> None:
+            try:
+                while taken := _first(waiting):
+                    results[taken[0]] = task(taken[1])
+            finally:
+                waiting.clear()
+
+        # The caller works too, as waking a thread can take longer than a small task does.
+        others = [self._pool.submit(work) for _ in range(min(self.count, len(items)) - 1)]
+        work()
+        for other in others:
+            if not other.cancel():
+                other.result()
+        return [results[at] for at in range(len(items))]
 
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
         """Start a task beside the others, and give a call that waits for it, or runs it."""
@@ -64,6 +79,13 @@ class Workers:
     def __exit__(self, *error: object) -> None:
         for pool in filter(None, (self._pool, self._beside)):
             pool.shutdown(cancel_futures=True)
+
+
+def _first(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 SERIAL = Workers(1)

@@ -102,15 +102,17 @@ def bin_rows(training: TrainingSet, bins: Bins, workers: Workers, least: int = 0
     codes = np.empty((len(training), len(bins.features)), np.uint16)
 
     edges = {
-        at: bound(own.values, training.columns[at].stored_as) for at, own in bins.edges.items()
+        at: _padded(bound(own.values, training.columns[at].stored_as))
+        for at, own in bins.edges.items()
     }
 
     def bin_block(rows: slice) -> None:
+        found = np.empty(256, np.uint32)
         for column, at in enumerate(bins.features):
             values = training.values(at, rows)
             if at in bins.edges:
                 numbers = values.astype(np.float64, copy=False)
-                _find_bins(numbers, edges[at], codes[rows], column)
+                _find_bins(numbers, edges[at], widths[column] - 1, found, codes[rows], column)
             else:
                 codes[rows, column] = values
 
@@ -127,31 +129,36 @@ def bin_rows(training: TrainingSet, bins: Bins, workers: Workers, least: int = 0
     )
 
 
+def label_type(labels: Array) -> str:
+    return "float32" if labels.dtype.kind == "f" else "int32"
+
+
 def _engine_labels(labels: Array) -> Array:
-    if labels.dtype.kind != "f":
-        return np.array(labels, np.int32)
-    above = labels - labels.min()
-    return np.asarray(np.rint(above / (above.max() or 1) * SCORE_STEPS), np.float32)
+    if labels.dtype.kind == "f":
+        above = labels - labels.min()
+        labels = np.rint(above / (above.max() or 1) * SCORE_STEPS)
+    return np.array(labels, label_type(labels))
+
+
+def _padded(edges: Floats) -> Floats:
+    """To a power of two, for the search."""
+    return np.append(edges, np.full(2 ** len(edges).bit_length() - len(edges), np.inf))
 
 
 @kernel
-def _find_bins(values: Floats, edges: Floats, codes: Array, column: int) -> None:
+def _find_bins(
+    values: Floats, edges: Floats, gap: int, found: Ints, codes: Array, column: int
+) -> None:
     """A binary search without branches, taking each step for many values so that they overlap."""
-    size = 1
-    while size <= len(edges):
-        size *= 2
-    padded = np.full(size, np.inf)
-    for at in range(len(edges)):
-        padded[at] = edges[at]
-    found = np.empty(256, np.uint32)
     for start in range(0, len(values), len(found)):
         part = values[start : start + len(found)]
-        found[:] = 0
-        step = size // 2
+        for at in range(len(part)):
+            found[at] = 0
+        step = len(edges) // 2
         while step:
-            probe = padded[step - 1 :]
+            probe = edges[step - 1 :]
             for at in range(len(part)):
                 found[at] += step * (probe[found[at]] < part[at])
             step //= 2
         for at in range(len(part)):
-            codes[start + at, column] = len(edges) + 1 if np.isnan(part[at]) else found[at]
+            codes[start + at, column] = found[at] if part[at] == part[at] else gap

@@ -7,13 +7,15 @@ only those of its own file and of the `_SHARED` ones, whose checksum is in each 
 import sys
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,14 +24,36 @@ _SHARED = ("objective.py", "lists/conditions.py")
 _CHECKSUM = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED))
 
 
-def kernel(function: Function) -> Function:
-    options = {"nogil": True, "error_model": "numpy"}
+# Kernels get their arrays from Python. Counting no references halves the code to compile.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def kernel(function: Function, **options: bool) -> Function:
+    """A loop that Python calls. It can make no array."""
+    settings = _OPTIONS | {"nogil": True} | options
     function.__qualname__ += f"_{_CHECKSUM:08x}"
-    try:
-        return cast("Function", numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        # No cache folder is writable, so every process compiles for itself.
-        return cast("Function", numba.njit(**options)(function))
+    compiled = numba.njit(**settings)(function)
+    # Where no cache folder is writable, every process compiles for itself.
+    with suppress(RuntimeError):
+        compiled._cache = (FunctionCache if options.get("_nrt") else _QuickCache)(function)
+    return cast("Function", compiled)
+
+
+def allocating_kernel(function: Function) -> Function:
+    return kernel(function, _nrt=True)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba would first load its compiler, for half a second. Only allocation needs any of it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+
+def helper(function: Function) -> Function:
+    """Only for kernels to call: it has no entry from Python, which is slow to compile."""
+    return cast("Function", numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def record(named_tuple: Record) -> Record:
@@ -59,24 +83,25 @@ def prefetch(typing: Any, array: Any, place: Any) -> Any:
     return numba.void(array, numba.int64), build
 
 
-def announcing_compilation() -> AbstractContextManager[object]:
-    """Explains the wait of a first run. Loading from the cache fires no event."""
-    return cast(
-        "AbstractContextManager[object]", event.install_listener("numba:compile", _Notice())
-    )
+def on_compiling(action: Callable[[], None]) -> AbstractContextManager[object]:
+    """Acts once, if a kernel must be compiled. Loading from the cache fires no event."""
+    listening = event.install_listener("numba:compile", _Once(action))
+    return cast("AbstractContextManager[object]", listening)
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    said = False
+@cache
+def announce() -> None:
+    sys.stderr.write("glasstree is compiling its engine, once for each part of an install.\n")
+
+
+class _Once(event.Listener):  # type: ignore[misc]
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = cache(action)
 
     def on_start(self, compiling: event.Event) -> None:
         # It also hears of the user's code, some of which has no module.
-        module = compiling.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("glasstree.") and not _Notice.said:
-            _Notice.said = True
-            sys.stderr.write(
-                "glasstree is compiling its engine, once for each part of an install.\n"
-            )
+        if (compiling.data["dispatcher"].py_func.__module__ or "").startswith("glasstree."):
+            self._action()
 
     def on_end(self, compiling: event.Event) -> None:
         pass

@@ -10,6 +10,9 @@ from glasstree.fit.compiling import kernel, record
 from glasstree.fit.objective import is_score, shares
 from glasstree.workers import SERIAL, Workers, blocks
 
+# So many rows go down a tree together.
+WALKERS = 512
+
 
 @record
 class Draft(NamedTuple):
@@ -100,7 +103,7 @@ def trace(draft: Draft, data: Binned, rows: Ints, workers: Workers = SERIAL) -> 
             np.zeros(draft.sides.shape, bool),
             leaves[block],
         )
-        _trace(draft, data, rows[block], traffic)
+        _trace(draft, data, rows[block], traffic, np.empty(WALKERS, np.uint32))
         return traffic
 
     first, *others = workers.map(trace_block, blocks(len(rows), -(-len(rows) // workers.count)))
@@ -117,38 +120,45 @@ def _blank(nodes: int, width: int) -> Draft:
     )
 
 
-@kernel
 def _walk(column: Ints, children: Ints, root: int) -> tuple[Ints, Ints]:
-    kept, renumbered = np.empty(len(column), np.int64), np.zeros(children.shape, np.int32)
-    kept[0], at, count = root, 0, 1
-    while at < count:
-        if column[kept[at]] >= 0:
-            for side in range(2):
-                kept[count], renumbered[at, side] = children[kept[at], side], count
-                count += 1
-        at += 1
-    return kept[:count], renumbered[:count]
+    """The nodes from `root` down, level by level, and their children's places among them."""
+    kept, splits, below = [root], (column >= 0).tolist(), children.tolist()
+    for node in kept:
+        kept += below[node] * splits[node]
+    nodes, place = np.array(kept), np.zeros(len(column), np.int32)
+    place[nodes] = np.arange(len(nodes))
+    return nodes, place[children[nodes] * (column[nodes, None] >= 0)]
 
 
 @kernel
-def _trace(draft: Draft, data: Binned, rows: Ints, traffic: Traffic) -> None:
+def _trace(draft: Draft, data: Binned, rows: Ints, traffic: Traffic, walking: Ints) -> None:
+    """Some rows at a time go down a level together, so that their waits for memory overlap."""
     column, children, sides = draft
-    codes, occupied = data.codes, traffic.occupied
-    for at, row in enumerate(rows):
-        node = np.uint32(0)
-        while column[node] >= 0:
-            code = codes[row, np.uint32(column[node])]
-            occupied[node, code] = True
-            node = np.uint32(children[node, sides[node, code]])
-        traffic.leaves[at] = node
-        own, lower, upper = shares(data.labels[row], data.weights[row])
-        traffic.totals[node, own] += lower
-        if is_score(data.labels[row]):
-            traffic.totals[node, 1] += upper
+    codes, occupied, leaves = data.codes, traffic.occupied, traffic.leaves
+    for start in range(0, len(rows), len(walking)):
+        stop, left = min(start + len(walking), len(rows)), np.uint64(0)
+        for at in range(start, stop):
+            walking[left], leaves[at] = at, 0
+            left += np.uint64(column[0] >= 0)
+        while left:
+            count, left = left, np.uint64(0)
+            for turn in range(count):
+                at = walking[turn]
+                node = np.uint32(leaves[at])
+                code = codes[rows[at], np.uint32(column[node])]
+                occupied[node, code] = True
+                node = np.uint32(children[node, sides[node, code]])
+                walking[left], leaves[at] = at, node
+                left += np.uint64(column[node] >= 0)
+        for at in range(start, stop):
+            row, node = rows[at], np.uint32(leaves[at])
+            own, lower, upper = shares(data.labels[row], data.weights[row])
+            traffic.totals[node, own] += lower
+            if is_score(data.labels[row]):
+                traffic.totals[node, 1] += upper
     for parent in range(len(column) - 1, -1, -1):
-        if column[parent] >= 0:
-            left, right = children[parent]
-            for label in range(data.n_classes):
-                traffic.totals[parent, label] = (
-                    traffic.totals[left, label] + traffic.totals[right, label]
-                )
+        for label in range(data.n_classes if column[parent] >= 0 else 0):
+            traffic.totals[parent, label] = (
+                traffic.totals[children[parent, 0], label]
+                + traffic.totals[children[parent, 1], label]
+            )

@@ -1,17 +1,20 @@
 """Best-first growth: always split the leaf whose split gains the most."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from glasstree.arrays import Floats, Ints
 from glasstree.fit.binning import Binned
 from glasstree.fit.draft import Draft, leaf
-from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, add_up, advance, scan
+from glasstree.fit.growing_kernels import SCRATCH_SLOTS, Growth, add_up, advance
+from glasstree.fit.objective import Sorting
 from glasstree.workers import SERIAL, Workers
 
 # Histograms beyond this many cells are not kept for subtraction, but built again.
 _KEPT_CELLS = 32_000_000
 # A step that touches fewer cells than this is over before threads could share it.
-_SHARED_CELLS = 150_000
+_SHARED_CELLS = 600_000
 
 
 def grow(
@@ -25,10 +28,12 @@ def grow(
     """Make the splits of `plan` first. The draft is the same whatever the number of workers."""
     growth = _start(data, rows, max_leaves, max_depth, plan or leaf(data))
     ends = sorted({len(data.is_category) * at // workers.count for at in range(workers.count + 1)})
-    shared_above = _SHARED_CELLS if workers.count > 1 else np.iinfo(np.int64).max
-    while True:
-        workers.map(lambda at: scan(data, growth, ends[at], ends[at + 1]), range(len(ends) - 1))
-        if not advance(data, growth, shared_above):
+    if workers.count == 1:
+        workers.check()
+        advance(data, growth, 0, ends[-1], np.iinfo(np.int64).max)
+    while workers.count > 1:
+        workers.map(lambda span: advance(data, growth, *span, -1), pairwise(ends))
+        if not advance(data, growth, 0, 0, _SHARED_CELLS):
             break
     nodes = slice(int(growth.n_nodes[0]))
     column = np.where(growth.children[nodes, 0] > 0, growth.column[nodes], np.int32(-1))
@@ -38,7 +43,7 @@ def grow(
 def offers(data: Binned, rows: Ints) -> tuple[Floats, list[Ints]]:
     """Each column's best split: its gain, or -1 if it has none, and the side of each bin."""
     growth = _start(data, rows, 1, 1, leaf(data))
-    scan(data, growth, 0, len(data.is_category))
+    advance(data, growth, 0, len(data.is_category), -1)
     return growth.offered_gain[0], np.split(growth.offered_sides[0], data.first_bin[1:-1])
 
 
@@ -47,6 +52,10 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draf
     nodes, n_bins = 2 * max_leaves - 1, int(data.first_bin[-1])
     cells = n_bins * data.n_classes
     slots = SCRATCH_SLOTS + min(max_leaves, _KEPT_CELLS // max(cells, 1))
+    sums, by_class = (
+        np.int64 if data.steps > 1 else np.int32,
+        (len(data.is_category) + 1, data.n_classes),
+    )
     growth = Growth(
         max_depth=max_depth,
         plan=plan,
@@ -63,12 +72,20 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draf
         sides=np.zeros((nodes, data.widest), np.uint8),
         slot=np.zeros(nodes, np.int64),
         slot_taken=np.zeros(slots, bool),
-        histograms=np.empty((slots, cells), np.int64 if data.steps > 1 else np.int32),
+        histograms=np.empty((slots, cells), sums),
         support=np.zeros(n_bins),
         newest=np.array([0, -1]),
         subtract=np.zeros(1, bool),
         offered_gain=np.empty((2, len(data.is_category))),
         offered_sides=np.empty((2, n_bins), np.uint8),
+        sorting=Sorting(
+            np.empty(n_bins),
+            np.empty(n_bins, np.int64),
+            np.empty((n_bins, data.n_classes), sums),
+            np.empty(n_bins),
+        ),
+        present=np.empty(by_class, np.uint32),
+        running=np.empty(by_class),
     )
     growth.planned[0] = min(plan.column[0], 0)
     growth.span[0, 1] = len(rows)

@@ -1,6 +1,6 @@
 """The loops of growth: histograms, the best split of each column, and the parting of rows.
 
-`advance` splits leaf after leaf by itself, and hands back to Python only when a `scan` is large
+`advance` splits leaf after leaf by itself, and hands back to Python only when a scan is large
 enough to be shared between threads.
 """
 
@@ -10,9 +10,9 @@ import numpy as np
 
 from glasstree.arrays import Floats, Ints, Mask
 from glasstree.fit.binning import Binned
-from glasstree.fit.compiling import kernel, prefetch, record
+from glasstree.fit.compiling import helper, kernel, prefetch, record
 from glasstree.fit.draft import Draft
-from glasstree.fit.objective import is_score, shares, split_categories, split_numbers
+from glasstree.fit.objective import Sorting, is_score, shares, split_categories, split_numbers
 
 # The first two histogram slots are lent for one scan only.
 SCRATCH_SLOTS = 2
@@ -42,65 +42,89 @@ class Growth(NamedTuple):
     subtract: Mask  # whether the larger one's slot holds its parent's histogram
     offered_gain: Floats  # newest node by column
     offered_sides: Ints  # newest node by bin
+    # Room for a scan: by bin, and for each class by the scan's first column.
+    sorting: Sorting
+    present: Ints
+    running: Floats
 
 
 @kernel
-def advance(data: Binned, growth: Growth, shared_above: int) -> bool:
-    """Take up the last scan and go on splitting. True asks for a scan, and False means done."""
-    n_columns = len(data.is_category)
+def advance(data: Binned, growth: Growth, first: int, last: int, most_cells: int) -> bool:
+    """Scan the columns `first:last`. Then go on splitting, unless `most_cells` is negative.
+
+    True asks for a scan of more cells than that, and False means done. It is one entry and not
+    two, as each would compile the scan anew.
+    """
     while True:
+        _scan(data, growth, first, last)
+        if most_cells < 0:
+            return False
         _take_offers(data, growth)
-        best, n_nodes = 0, growth.n_nodes[0]
-        for node in range(n_nodes):
+        best, first, last = int(np.int64(0)), 0, len(data.is_category)
+        for node in range(growth.n_nodes[0]):
             if growth.gain[node] > growth.gain[best]:
                 best = node
-        if growth.gain[best] < 0 or n_nodes == len(growth.gain):
+        if growth.gain[best] < 0 or len(growth.gain) == 1:
             return False
         _split(data, growth, best)
-        start, stop = growth.span[growth.newest[0]]
-        if (stop - start) * n_columns + growth.histograms.shape[1] > shared_above:
+        if growth.n_nodes[0] == len(growth.gain):
+            return False
+        smaller = growth.newest[0]
+        rows = growth.span[smaller, 1] - growth.span[smaller, 0]
+        if rows * last + growth.histograms.shape[1] > most_cells:
             return True
-        # A plain 0 would be typed as a literal, and compile `scan` a second time.
-        scan(data, growth, np.int64(0), n_columns)  # type: ignore[arg-type]
 
 
-@kernel
-def scan(data: Binned, growth: Growth, first: int, last: int) -> None:
+@helper
+def _scan(data: Binned, growth: Growth, first: int, last: int) -> None:
     """Offer the best split of each of the columns `first:last`, for each of the newest nodes."""
     n_classes = data.n_classes
     low, high = data.first_bin[first] * n_classes, data.first_bin[last] * n_classes
-    present, running = np.empty(n_classes, np.uint32), np.empty(n_classes, np.float64)
-    for turn in range(2):
+    present, running, room = growth.present[first], growth.running[first], growth.sorting
+    for turn in range(2 * (first < last)):
         node = growth.newest[turn]
-        growth.offered_gain[turn, first:last] = -1.0
+        for column in range(first, last):
+            growth.offered_gain[turn, column] = -1.0
         if node < 0 or growth.depth[node] >= growth.max_depth:
             continue
         histogram, totals = growth.histograms[growth.slot[node]], growth.totals[node]
         rows = growth.rows[growth.span[node, 0] : growth.span[node, 1]]
+        cells = histogram[low:high]
         if turn == 1 and growth.subtract[0]:
-            larger, smaller = histogram[low:high], growth.histograms[growth.slot[growth.newest[0]]]
-            for cell, weight in enumerate(smaller[low:high]):
-                larger[cell] -= weight
+            smaller = growth.histograms[growth.slot[growth.newest[0]]][low:high]
+            for cell in range(len(cells)):
+                cells[cell] -= smaller[cell]
         else:
-            histogram[low:high] = 0
+            for cell in range(len(cells)):
+                cells[cell] = 0
             _fill_histogram(data, rows, first, last, histogram)
+        by_bin = histogram.reshape((len(growth.support), n_classes))
         n_present = 0
         for label in range(n_classes):
             present[n_present] = label
             n_present += totals[label] > 0
         if n_present < 2 or _has_one_score(data, rows) or growth.planned[node] >= 0:
             continue
-        by_bin, classes = histogram.reshape(-1, n_classes), present[:n_present]
+        classes = present[:n_present]
         for column in range(first, last):
             start, stop = data.first_bin[column], data.first_bin[column + 1]
             bins, sides = by_bin[start:stop], growth.offered_sides[turn, start:stop]
             support = growth.support[start:stop]
             if data.least:
-                support[:] = 0
+                for at in range(len(support)):
+                    support[at] = 0
                 for row in rows:
                     support[data.codes[row, column]] += data.support[row]
             if data.is_category[column]:
-                gain = split_categories(bins, totals, classes, running, sides, support, data.least)
+                own = Sorting(
+                    room.keys[start:stop],
+                    room.order[start:stop],
+                    room.bins[start:stop],
+                    room.support[start:stop],
+                )
+                gain = split_categories(
+                    bins, totals, classes, running, sides, support, data.least, own
+                )
             else:
                 gain = split_numbers(bins, totals, classes, running, sides, support, data.least)
             growth.offered_gain[turn, column] = gain
@@ -116,7 +140,7 @@ def add_up(data: Binned, rows: Ints, totals: Ints) -> None:
             totals[1] += upper
 
 
-@kernel
+@helper
 def _has_one_score(data: Binned, rows: Ints) -> bool:
     """Then no split can gain, though the rows are shared between both classes."""
     for row in rows:
@@ -125,7 +149,7 @@ def _has_one_score(data: Binned, rows: Ints) -> bool:
     return True
 
 
-@kernel
+@helper
 def _fill_histogram(data: Binned, rows: Ints, first: int, last: int, histogram: Ints) -> None:
     n_classes, first_bin = np.uint64(data.n_classes), data.first_bin[first:last]
     for place, row in enumerate(rows):
@@ -146,7 +170,7 @@ def _fill_histogram(data: Binned, rows: Ints, first: int, last: int, histogram: 
                 histogram[in_bin * n_classes + own] += lower
 
 
-@kernel
+@helper
 def _take_offers(data: Binned, growth: Growth) -> None:
     for turn, node in enumerate(growth.newest):
         if node < 0:
@@ -160,7 +184,10 @@ def _take_offers(data: Binned, growth: Growth) -> None:
             for at, side in enumerate(growth.plan.sides[planned]):
                 growth.sides[node, at] = side
         elif growth.gain[node] >= 0:
-            start, stop = data.first_bin[growth.column[node] : growth.column[node] + 2]
+            start, stop = (
+                data.first_bin[growth.column[node]],
+                data.first_bin[growth.column[node] + 1],
+            )
             for at in range(stop - start):
                 growth.sides[node, at] = growth.offered_sides[turn, start + at]
         # A small node's children are quicker to count than to subtract.
@@ -170,7 +197,7 @@ def _take_offers(data: Binned, growth: Growth) -> None:
             growth.slot[node] = 0
 
 
-@kernel
+@helper
 def _split(data: Binned, growth: Growth, node: int) -> None:
     left = growth.n_nodes[0]
     right = left + 1
@@ -182,7 +209,7 @@ def _split(data: Binned, growth: Growth, node: int) -> None:
         for turn, child in enumerate(growth.plan.children[growth.planned[node]]):
             growth.planned[left + turn] = child if growth.plan.column[child] >= 0 else -1
 
-    start, stop = growth.span[node]
+    start, stop = growth.span[node, 0], growth.span[node, 1]
     rows, spare, sides = growth.rows[start:stop], growth.spare_rows, growth.sides[node]
     column, n_left, n_right = np.uint64(growth.column[node]), np.uint64(0), np.uint64(0)
     for place, row in enumerate(rows):
@@ -200,11 +227,12 @@ def _split(data: Binned, growth: Growth, node: int) -> None:
     smaller, larger = (left, right) if n_left <= n_right else (right, left)
     if growth.slot[node] >= SCRATCH_SLOTS:
         # The node's histogram has the sums already, without a visit to each row.
-        first, last = data.first_bin[growth.column[node] : growth.column[node] + 2]
-        bins = growth.histograms[growth.slot[node]].reshape(-1, data.n_classes)[first:last]
-        for at in range(len(bins)):
-            for label in range(data.n_classes if sides[at] == smaller - left else 0):
-                growth.totals[smaller, label] += bins[at, label]
+        first, last = data.first_bin[growth.column[node]], data.first_bin[growth.column[node] + 1]
+        for at in range(first, last):
+            for label in range(data.n_classes if sides[at - first] == smaller - left else 0):
+                growth.totals[smaller, label] += growth.histograms[
+                    growth.slot[node], at * data.n_classes + label
+                ]
     else:
         own = growth.rows[growth.span[smaller, 0] : growth.span[smaller, 1]]
         add_up(data, own, growth.totals[smaller])
@@ -219,7 +247,7 @@ def _split(data: Binned, growth: Growth, node: int) -> None:
     )
 
 
-@kernel
+@helper
 def _free_slot(taken: Mask) -> int:
     """-1 if all are taken, and a scratch slot must serve."""
     for slot in range(SCRATCH_SLOTS, len(taken)):

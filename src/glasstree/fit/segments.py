@@ -159,7 +159,8 @@ class Search:
         data = self._data
         columns = np.arange(len(data.is_category)) if columns is None else columns
         runs, ends = self._menu(columns, fine=fine)
-        sums = _histogram(data.codes, data.first_bin, self._rows(asked), columns, self._stakes)
+        sums = np.zeros((data.first_bin[-1], 3))
+        _add_up(data.codes, data.first_bin, self._rows(asked), columns, self._stakes, sums)
         order = self._worst_categories_first(sums)
         running = np.vstack([np.zeros(3), np.cumsum(sums[order], axis=0)]).T
         inside = running[:, runs.stop] - running[:, runs.start]
@@ -266,8 +267,9 @@ def _ranges(rows: Ints, lengths: Ints, *, fine: bool) -> _Runs:
 
 
 @kernel
-def _histogram(codes: Ints, first_bin: Ints, rows: Ints, columns: Ints, stakes: Floats) -> Floats:
-    sums = np.zeros((first_bin[-1], 3))
+def _add_up(
+    codes: Ints, first_bin: Ints, rows: Ints, columns: Ints, stakes: Floats, sums: Floats
+) -> None:
     for row in rows:
         weight, wrong, expected = stakes[row, 0], stakes[row, 1], stakes[row, 2]
         for column in columns:
@@ -275,4 +277,3 @@ def _histogram(codes: Ints, first_bin: Ints, rows: Ints, columns: Ints, stakes: 
             sums[at, 0] += weight
             sums[at, 1] += wrong
             sums[at, 2] += expected
-    return sums

@@ -17,7 +17,7 @@ from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.rows import Rows, Units
 from glasstree.pipeline.score_sums import ScoreSums
 from glasstree.pipeline.weights import Scale
-from glasstree.rules.interval import Z_95, Dependence, fold_cost, ratio
+from glasstree.rules.interval import Z_95, Dependence, fold_cost, ratio, student_95
 from glasstree.rules.rules import Rules, features_used
 from glasstree.rules.shape import Nodes
 from glasstree.rules.tally import Tally
@@ -221,17 +221,13 @@ def _merged(parts: Sequence[Counted]) -> Counted:
 
 def _dependence(tested: Floats, hits: Floats, together: float, holdout: Holdout) -> Dependence:
     """Until misses show otherwise, they are taken to gather in units as the answers do."""
-    from scipy.special import stdtrit
-
     if holdout.unrelated:
         return Dependence(likeness=0)
     seen, folds = fold_cost(tested, hits)
     likeness = np.clip(ratio(seen - 1, together - 1), 0, 1) if folds and together > 1 else 1
     weights = tested[2:]
     freedom = max(float(np.nan_to_num(ratio(weights.sum() ** 2, (weights**2).sum()))) - 1, 0.5)
-    return Dependence(
-        float(likeness), float(stdtrit(freedom, 0.975) / Z_95) ** 2 * holdout.shortfall
-    )
+    return Dependence(float(likeness), (student_95(freedom) / Z_95) ** 2 * holdout.shortfall)
 
 
 def count_pairs(shape: Nodes, nodes: Ints, units: Ints, weights: Array) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.rows import Rows
-from glasstree.rules.interval import Z_95, Figure, ratio, wilson
+from glasstree.rules.interval import Z_95, Figure, ratio, student_95, wilson
 
 
 def unit_numbers(rows: Rows, some: Ints, holdout: Holdout) -> Ints | None:
@@ -37,10 +37,8 @@ def independent_rows(values: Iterable[Array], weight: Floats, unit: Ints | None)
     seen = float(np.nan_to_num(ratio(spread, variance), nan=most))
     if unit is None:
         return float(min(seen, most))
-    from scipy.special import stdtrit
-
     # The spread of a few units is itself unsure.
-    caution = (stdtrit(fewest - 1, 0.975) / Z_95) ** 2 * fewest / (fewest - 1)
+    caution = (student_95(fewest - 1) / Z_95) ** 2 * fewest / (fewest - 1)
     return float(min(max(seen / caution, fewest), most))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from glasstree.errors import GlasstreeError
+from glasstree.fit.compiling import on_compiling
 from glasstree.pipeline.count import Counted
 from glasstree.pipeline.describe import describe, histograms, require_something_to_say
 from glasstree.pipeline.gather import Context, fingerprint, gathering
@@ -15,7 +16,7 @@ from glasstree.pipeline.profiling import profile
 from glasstree.pipeline.query import Queried, queries_for_groups, query
 from glasstree.pipeline.ranges import score_ranges
 from glasstree.pipeline.request import Request
-from glasstree.pipeline.train import train, with_enough_rows
+from glasstree.pipeline.train import prepare_search, train, with_enough_rows
 from glasstree.progress import silent
 from glasstree.rules.privacy import with_overlaps_withheld
 from glasstree.rules.rules import Rules
@@ -32,7 +33,10 @@ from glasstree.workers import Workers
 
 
 def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
-    with gathering(request, workers, request.settings.holdout) as (source, context):
+    with (
+        gathering(request, workers, request.settings.holdout) as (source, context),
+        on_compiling(partial(prepare_search, context, workers)),
+    ):
         context, notices = describe(context, workers)
         queried = query(context, workers)
         context = with_groupings(_with_every_class(context, queried))

@@ -9,8 +9,10 @@ import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.errors import GlasstreeError
+from glasstree.fit.binning import label_type
 from glasstree.fit.fitting import Limits
 from glasstree.fit.lists.goal import Goal
+from glasstree.fit.search.ahead import compile_ahead
 from glasstree.fit.training_set import TrainingSet
 from glasstree.pipeline.gather import Context
 from glasstree.pipeline.learners import Learner, ListLearner, TreeLearner, share_of
@@ -81,6 +83,12 @@ def train(
     else:
         merits = greedy()
     return context.encoding.restored(cuts.answering(restored)), merits
+
+
+def prepare_search(context: Context, workers: Workers) -> None:
+    settings = context.request.settings
+    if workers.count > 1 and (settings.shape, settings.search) == ("tree", "thorough"):
+        compile_ahead(label_type(context.said))
 
 
 def with_enough_rows(

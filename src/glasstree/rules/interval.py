@@ -25,6 +25,19 @@ class Dependence:
     caution: float = 1
 
 
+def student_95(freedom: float) -> float:
+    """Student's t in place of `Z_95`. Fisher's series spares most runs the import of SciPy."""
+    if freedom < 20:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(freedom, 0.975))
+    z = Z_95
+    terms = [(z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96]
+    terms.append((3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+    terms.append((79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160)
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
 class Figure(NamedTuple):
     """Shares with their 95% intervals, and the independent rows that those rest on."""
 

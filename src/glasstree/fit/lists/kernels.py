@@ -8,7 +8,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from glasstree.arrays import Floats, Hashes, Ints
-from glasstree.fit.compiling import kernel
+from glasstree.fit.compiling import allocating_kernel, helper, kernel
 from glasstree.fit.lists.conditions import best_range, best_set, price_of
 from glasstree.fit.lists.draft import ALL_BITS, ListDraft, Sample
 
@@ -17,7 +17,7 @@ _ONE, _NONE = np.uint64(1), np.uint64(0)
 _LEAST_GAIN = 1e-4
 
 
-@kernel
+@helper
 def _mark(sample: Sample, draft: ListDraft, rule: int, slot: int) -> None:
     """Find the rows that meet a condition."""
     holds, allowed = draft.holds[rule, slot], draft.allowed[rule, slot]
@@ -39,7 +39,7 @@ def mark_all(sample: Sample, draft: ListDraft) -> None:
             _mark(sample, draft, rule, slot)
 
 
-@kernel
+@helper
 def _covers(holds: Hashes, word: int) -> np.uint64:
     bits = ALL_BITS
     for slot in range(len(holds)):
@@ -47,7 +47,7 @@ def _covers(holds: Hashes, word: int) -> np.uint64:
     return bits
 
 
-@kernel
+@allocating_kernel
 def _right_from(sample: Sample, draft: ListDraft, first: int) -> Hashes:
     """For each rule from `first` on, the rows that a list starting there would have right."""
     last = len(draft.says) - 1
@@ -62,7 +62,7 @@ def _right_from(sample: Sample, draft: ListDraft, first: int) -> Hashes:
     return right
 
 
-@kernel
+@allocating_kernel
 def _histograms(
     sample: Sample, holds: Hashes, differing: Hashes, stakes: Floats, columns: Ints
 ) -> Floats:
@@ -91,7 +91,7 @@ def _histograms(
     return gains
 
 
-@kernel
+@helper
 def _price(sample: Sample, by_bin: Floats, draft: ListDraft, rule: int, slot: int) -> float:
     column = draft.column[rule, slot]
     if column < 0:
@@ -100,7 +100,7 @@ def _price(sample: Sample, by_bin: Floats, draft: ListDraft, rule: int, slot: in
     return price_of(draft.allowed[rule, slot], own, sample.is_category[column])
 
 
-@kernel
+@allocating_kernel
 def _step(sample: Sample, draft: ListDraft, rule: int, gains: Floats, columns: Ints) -> float:
     """Make the best change to one condition: choose it again, drop it or add it. Gives its gain."""
     used, first_bin = draft.column[rule], sample.first_bin
@@ -145,7 +145,7 @@ def _step(sample: Sample, draft: ListDraft, rule: int, gains: Floats, columns: I
     return max(best, _LEAST_GAIN)
 
 
-@kernel
+@allocating_kernel
 def improve(
     sample: Sample,
     worth: Floats,
@@ -185,7 +185,7 @@ def improve(
     return gained
 
 
-@kernel
+@allocating_kernel
 def appraise(sample: Sample, draft: ListDraft) -> tuple[Floats, Ints, Floats, Floats, Floats]:
     """Of each rule: its weight by class, its support, what it wins by class, its words and luck."""
     size, n_words = len(draft.says), sample.members.shape[1]

@@ -13,10 +13,11 @@ _WEAK_GAIN = 0.03
 _PROBE_ROWS = 1_500
 
 
-def candidates(draft: Draft, splitting: Mask, data: Binned, rows: Ints, most: int) -> list[Draft]:
+def candidates(
+    draft: Draft, splitting: Mask, totals: Ints, data: Binned, rows: Ints, most: int
+) -> list[Draft]:
     """The best split of the best columns, and the splits that do most further down."""
     gains, sides = offers(data, rows)
-    totals = trace(draft, data, rows).totals
     mixed_up = Classes.impurity(totals)
     found = [(at, sides[at]) for at in np.argsort(-gains, kind="stable") if gains[at] >= 0]
     lower = np.flatnonzero(splitting)[1:]

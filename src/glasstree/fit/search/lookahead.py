@@ -3,7 +3,11 @@
 Each candidate is rolled out: grown greedily, refined, and judged by its best cuts.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from operator import call
 
 import numpy as np
 
@@ -51,7 +55,7 @@ class Problem:
             totals = trace(draft, self.data, self.rows, workers).totals
             draft, totals = without_empty_nodes(draft, totals)
             appraisal = appraise(draft, totals, self.prices, self.data.labels)
-            if not passes_left or not refine(draft, appraisal, self.data, self.rows.copy()):
+            if not passes_left or not refine(draft, appraisal, self.data, self.rows):
                 break
         return draft, appraisal
 
@@ -67,36 +71,54 @@ def improved(
 
     `alone` is how much the misses of the first split by itself count against it.
     """
-    per_rule, emphasis = problem.prices
-    appraisal = problem.appraise(draft)
-    curable = appraisal.cost - problem.data.least_loss(problem.rows) * emphasis.sum()
-    if not problem.depth or curable <= 2.001 * per_rule @ emphasis:
-        return draft
-    leaves = 2 * appraisal.rules + 2
+    return _improved([(draft, problem)], breadth, workers, alone)[0]
 
-    def roll_out(plan: Draft | None) -> tuple[Draft, Appraisal]:
-        start = draft if plan is None else problem.grown(leaves, plan=plan)
-        return problem.refined(start, _REFINING_PASSES)
+
+def _improved(
+    nodes: list[tuple[Draft, Problem]], breadth: int, workers: Workers, alone: float = 0
+) -> list[Draft]:
+    """A whole level of nodes at once, which keeps the threads busier than one node would."""
 
     def cost(found: tuple[Draft, Appraisal]) -> float:
         return found[1].cost + alone * float(found[1].missed[found[0].children[0]].sum())
 
-    plans = candidates(draft, appraisal.held > 0, problem.data, problem.rows, breadth)
-    best, appraisal = min(workers.map(roll_out, [None, *plans]), key=cost)
-    if appraisal.rules < 3:
-        return best
+    tries = workers.map(lambda node: _roll_outs(*node, breadth), nodes)
+    rolled = iter(workers.map(call, [each for own in tries for each in own]))
+    chosen, below = [], []
+    for (draft, problem), own in zip(nodes, tries, strict=True):
+        best, appraisal = min(islice(rolled, len(own)), key=cost, default=(draft, None))
+        goes_on = appraisal is not None and appraisal.rules > 2
+        chosen.append((best, goes_on))
+        below += _sides(best, appraisal, problem) if appraisal and goes_on else []
+    sides = iter(_improved(below, breadth, workers) if below else ())
+    return [joined(best, *islice(sides, 2)) if goes_on else best for best, goes_on in chosen]
+
+
+def _roll_outs(
+    draft: Draft, problem: Problem, breadth: int
+) -> list[Callable[[], tuple[Draft, Appraisal]]]:
+    """The draft's own, and one for each candidate. There are none where no rule could pay."""
+    per_rule, emphasis = problem.prices
+    totals = trace(draft, problem.data, problem.rows).totals
+    appraisal = appraise(draft, totals, problem.prices, problem.data.labels)
+    curable = appraisal.cost - problem.data.least_loss(problem.rows) * emphasis.sum()
+    if not problem.depth or curable <= 2.001 * per_rule @ emphasis:
+        return []
+
+    def roll_out(plan: Draft | None) -> tuple[Draft, Appraisal]:
+        start = draft if plan is None else problem.grown(2 * appraisal.rules + 2, plan=plan)
+        return problem.refined(start, _REFINING_PASSES)
+
+    plans = candidates(draft, appraisal.held > 0, totals, problem.data, problem.rows, breadth)
+    return [partial(roll_out, plan) for plan in (None, *plans)]
+
+
+def _sides(draft: Draft, appraisal: Appraisal, problem: Problem) -> list[tuple[Draft, Problem]]:
+    per_rule, emphasis = problem.prices
     # Below this node, only the prices at which it is split matter.
     paying = np.cumsum(emphasis) <= appraisal.held[0]
-    prices = Prices(per_rule[paying], emphasis[paying])
-    left, right = (
-        improved(
-            branch(best, child),
-            replace(problem, rows=rows, prices=prices, depth=problem.depth - 1),
-            breadth,
-            workers,
-        )
-        for child, rows in zip(
-            best.children[0].tolist(), part(best, problem.data, problem.rows), strict=True
-        )
+    lower = replace(
+        problem, prices=Prices(per_rule[paying], emphasis[paying]), depth=problem.depth - 1
     )
-    return joined(best, left, right)
+    parts = zip(draft.children[0].tolist(), part(draft, problem.data, problem.rows), strict=True)
+    return [(branch(draft, child), replace(lower, rows=rows)) for child, rows in parts]

@@ -11,7 +11,7 @@ import numpy as np
 
 from glasstree.arrays import Ints
 from glasstree.fit.binning import Binned
-from glasstree.fit.compiling import kernel
+from glasstree.fit.compiling import allocating_kernel
 from glasstree.fit.draft import Draft, joined, leaf, part, stump, trace
 from glasstree.target.classes import Classes
 
@@ -99,7 +99,7 @@ def _axes(draft: Draft, data: Binned) -> tuple[list[_Axis], Ints]:
     return axes, np.flatnonzero(kept)
 
 
-@kernel
+@allocating_kernel
 def _solve(label: Ints, first_span: Ints, first_way: Ints, steps: Ints) -> Ints:
     """The fewest leaves for each box. `label` comes in for the smallest boxes, and is filled."""
     leaves = np.zeros(len(label), np.uint8)

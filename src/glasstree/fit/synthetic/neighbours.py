@@ -11,6 +11,7 @@ _BLOCK_ROWS = 4_096
 RANKS = 256
 # Two categories lie as far apart as the one-hot codes of two values, scaled like ranks.
 _CATEGORY_DISTANCE = RANKS**2 // 2
+_FAR = 2**31 - 1
 
 
 def nearest(ranks: Ints, is_category: Mask, count: int, workers: Workers) -> Ints:
@@ -20,9 +21,10 @@ def nearest(ranks: Ints, is_category: Mask, count: int, workers: Workers) -> Int
         block = np.ascontiguousarray(ranks[:, rows], np.int32)
 
         def search(part: slice, block: Ints = block, rows: Ints = rows) -> None:
-            neighbours[rows[part]] = rows[
-                _nearest(block, is_category, part.start, part.stop, count)
-            ]
+            found = np.zeros((part.stop - part.start, count), np.int32)
+            room = np.empty(len(rows), np.int32), np.empty(count, np.int32)
+            _nearest(block, is_category, part.start, found, *room)
+            neighbours[rows[part]] = rows[found]
 
         workers.map(search, blocks(len(rows), 512))
     return neighbours
@@ -43,7 +45,8 @@ def _alike(ranks: Ints, is_category: Mask, rows: Ints) -> list[Ints]:
 
 @kernel
 def _distances(ranks: Ints, is_category: Mask, row: int, distances: Ints) -> None:
-    distances[:] = 0
+    for at in range(len(distances)):
+        distances[at] = 0
     for column in range(len(is_category)):
         values, own = ranks[column], ranks[column, row]
         if is_category[column]:
@@ -56,14 +59,16 @@ def _distances(ranks: Ints, is_category: Mask, row: int, distances: Ints) -> Non
 
 
 @kernel
-def _nearest(ranks: Ints, is_category: Mask, start: int, stop: int, count: int) -> Ints:
-    n_rows, far = ranks.shape[1], np.iinfo(np.int32).max
-    found = np.zeros((stop - start, count), np.int32)
-    distances, kept = np.empty(n_rows, np.int32), np.empty(count, np.int32)
-    for row in range(start, stop):
+def _nearest(
+    ranks: Ints, is_category: Mask, start: int, found: Ints, distances: Ints, kept: Ints
+) -> None:
+    """Fills `found` for the rows from `start` on."""
+    n_rows, count = ranks.shape[1], len(kept)
+    for row in range(start, start + len(found)):
         _distances(ranks, is_category, row, distances)
         best = found[row - start]
-        kept[:] = far
+        for at in range(count):
+            kept[at] = _FAR
         # Starting after the row itself spreads ties evenly over the table.
         for step in range(row + 1, row + n_rows):
             other = step if step < n_rows else step - n_rows
@@ -73,4 +78,3 @@ def _nearest(ranks: Ints, is_category: Mask, start: int, stop: int, count: int) 
                     kept[at], best[at] = kept[at - 1], best[at - 1]
                     at -= 1
                 kept[at], best[at] = distances[other], other
-    return found

@@ -16,7 +16,7 @@ from glasstree.pipeline.groups.proxies import find_proxies
 from glasstree.pipeline.groups.swapping import own_column, rows_to_swap, swap_groups
 from glasstree.pipeline.independence import independent_rows, unit_numbers
 from glasstree.rules.groups import Breakdown, DirectUse, Estimate, Group
-from glasstree.rules.interval import wilson
+from glasstree.rules.interval import student_95, wilson
 from glasstree.rules.privacy import FEWEST_ROWS, shareable_groups
 from glasstree.rules.surrogate import Surrogate
 
@@ -89,14 +89,12 @@ def _group(
 
 
 def _estimate(sums: Floats, scale: tuple[float, float], rows: float, values: Array) -> Estimate:
-    from scipy.special import stdtrit
-
     (centre, unit), (mean, squares) = scale, (sums[2:] / sums[WEIGHTS]).tolist()
     if values.dtype == bool:
         return Estimate(mean, *map(float, wilson(np.array(mean), np.array(rows))))
     if rows < 2:
         return Estimate(centre + unit * mean)
-    reach = float(stdtrit(rows - 1, 0.975)) * (max(squares - mean**2, 0) / (rows - 1)) ** 0.5
+    reach = student_95(rows - 1) * (max(squares - mean**2, 0) / (rows - 1)) ** 0.5
     return Estimate(*(centre + unit * (mean + side * reach) for side in (0, -1, 1)))
 
 
