@@ -33,14 +33,15 @@ class Workers:
         if self._pool is None or len(items) < 2:
             return [task(item) for item in items]
         results: dict[int, Result] = {}
+        errors: dict[int, BaseException] = {}
         waiting = deque(enumerate(items))
 
         def work() -> None:
-            try:
-                while taken := _first(waiting):
+            while not errors and (taken := _first(waiting)):
+                try:
                     results[taken[0]] = task(taken[1])
-            finally:
-                waiting.clear()
+                except BaseException as error:
+                    errors[taken[0]] = error
 
         # The caller works too, as waking a thread can take longer than a small task does.
         others = [self._pool.submit(work) for _ in range(min(self.count, len(items)) - 1)]
@@ -48,6 +49,8 @@ class Workers:
         for other in others:
             if not other.cancel():
                 other.result()
+        if errors:
+            raise errors[min(errors)]
         return [results[at] for at in range(len(items))]
 
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:

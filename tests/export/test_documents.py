@@ -1,6 +1,8 @@
 import csv
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from support import awkward, command
@@ -48,3 +50,11 @@ def test_export_writes_every_format_or_none(ex, tmp_path):
     assert not list(tmp_path.glob("out.*"))
     assert command(*words, "--dialect", "duckdb", cwd=tmp_path).returncode == 0
     assert all((tmp_path / f"out.{kind}").read_bytes().startswith(starts[kind]) for kind in starts)
+
+
+def test_a_figure_counts_the_categories_that_it_has_no_room_for():
+    X = pd.DataFrame({"zip": np.resize([f"z{n}" for n in range(300)], 6000), "n": range(6000)})
+    ex = glasstree.explain(X["zip"].str[1:].astype(int) < 100, X, search="greedy", features="zip")
+    written = " ".join(text.get_text() for text in ex.plot().axes[0].texts).replace("\n", " ")
+    assert written.count("… 60 more}") == 2
+    assert "cut short" in written

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glasstree.fit.binning import _find_bins
+from glasstree.fit.binning import _find_bins, _padded
 from glasstree.fit.thresholds import choose_edges, shortest_between
 
 
@@ -51,6 +51,6 @@ def test_one_common_value_leaves_the_bins_to_the_rest():
 def test_bins_equal_searchsorted(values, edges):
     values, edges = np.array(values, float), np.array(sorted(edges), float)
     codes = np.zeros((len(values), 2), np.uint16)
-    _find_bins(values, edges, codes, 1)
+    _find_bins(values, _padded(edges), len(edges) + 1, np.empty(256, np.uint32), codes, 1)
     expected = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
     assert codes[:, 1].tolist() == expected.tolist()

@@ -105,6 +105,7 @@ def test_many_rules_are_drawn_only_where_the_screen_is(open_page):
     ex = glasstree.explain(np.random.default_rng(0).integers(2, size=len(X)), X, **PAPER)
     page = open_page(ex)
     assert ex.n_rules > 1000
+    assert len(ex.to_html().encode()) < 700_000
     assert page.get_by_test_id("rule").count() < 40
     box = page.locator(".minimap").bounding_box()
     page.mouse.click(box["x"] + 9, box["y"] + box["height"] - 1)

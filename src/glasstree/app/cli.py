@@ -1,7 +1,5 @@
 """The `glasstree` command."""
 
-import atexit
-import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -34,9 +32,6 @@ def about(
 
 
 def main() -> None:
-    # Libraries' objects live to the end. Searching them for garbage took a fifth of a short run.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     # A pipe's encoding may lack the signs that rules are written with.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

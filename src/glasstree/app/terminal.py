@@ -1,7 +1,9 @@
 """What the commands print. Results go to standard output, and all else to standard error."""
 
+import gc
 import sys
 import time
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -11,6 +13,15 @@ from glasstree.app.options import Output
 
 if TYPE_CHECKING:
     from glasstree.app.tasks import Task
+
+
+def import_engine() -> None:
+    """Libraries' objects live to the end, so no time goes on searching them for garbage."""
+    gc.disable()
+    for module in ("app.outputs", "app.tasks", "pipeline.run"):
+        import_module(f"glasstree.{module}")
+    gc.freeze()
+    gc.enable()
 
 
 def run_with_progress(task: "Task") -> "glasstree.Explanation":

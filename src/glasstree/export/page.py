@@ -7,12 +7,15 @@ import json
 import os
 import tempfile
 import webbrowser
+import zlib
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from glasstree.export.summary import Json
 
+# Beyond this the nodes are compressed. Up to it, whoever audits a page can read all of its source.
+_PACKED_BYTES = 500_000
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -43,6 +46,8 @@ def bundle(name: str) -> str:
 def to_page(summary: Json) -> str:
     about = summary["about"]
     title = " · ".join(filter(None, [about["model"], about["data"], "glasstree"]))
+    if len(nodes := _json(summary["nodes"]).encode()) > _PACKED_BYTES:
+        summary = summary | {"nodes": base64.b64encode(zlib.compress(nodes)).decode()}
     return _page("page.js", summary, title, connects="'none'")
 
 
@@ -58,15 +63,18 @@ def workbench_page(choices: Json) -> str:
 
 def _page(host: str, data: Json, title: str, connects: str) -> str:
     script = bundle(host)
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return _PAGE.format(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         connects=connects,
         title=html.escape(title),
         # With no "<" in it, no name or value can end the script element.
-        data=text.replace("<", "\\u003c"),
+        data=_json(data).replace("<", "\\u003c"),
         script=script,
     )
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def framed(page: str) -> str:

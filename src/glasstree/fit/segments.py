@@ -6,6 +6,7 @@ rest. Its price is about what the best of all such descriptions would gain by ch
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -134,7 +135,7 @@ class Search:
         return segment
 
     def _scored(self, asked: tuple[_Asked, ...]) -> _Segment:
-        inside = self._stakes[self._rows(asked)].sum(axis=0)
+        inside = self._stakes.take(self._rows(asked), axis=0).sum(axis=0)
         kept, price = np.prod([each.kept for each in asked]), sum(each.price for each in asked)
         return _Segment(float(self._merit(inside) * kept - price), asked)
 
@@ -145,7 +146,7 @@ class Search:
 
     def _rows(self, asked: Sequence[_Asked]) -> Ints:
         every = np.ones(len(self._stakes), bool)
-        return np.flatnonzero(np.logical_and.reduce([every, *(each.holds for each in asked)]))
+        return np.flatnonzero(reduce(np.logical_and, (each.holds for each in asked), every))
 
     def _narrowed(
         self,
@@ -160,20 +161,29 @@ class Search:
         columns = np.arange(len(data.is_category)) if columns is None else columns
         runs, ends = self._menu(columns, fine=fine)
         sums = np.zeros((data.first_bin[-1], 3))
-        _add_up(data.codes, data.first_bin, self._rows(asked), columns, self._stakes, sums)
+        _add_up(
+            data.codes,
+            data.first_bin,
+            self._rows(asked).view(np.uint64),
+            columns.astype(np.uint32),
+            self._stakes,
+            sums,
+        )
         order = self._worst_categories_first(sums)
-        running = np.vstack([np.zeros(3), np.cumsum(sums[order], axis=0)]).T
-        inside = running[:, runs.stop] - running[:, runs.start]
+        running = np.zeros((3, len(sums) + 1))
+        np.cumsum(sums.take(order, axis=0).T, axis=1, out=running[:, 1:])
+        inside = running.take(runs.stop, axis=1) - running.take(runs.start, axis=1)
         with_gaps = np.flatnonzero(runs.gaps)
         gaps = data.first_bin[columns + 1][np.searchsorted(ends, with_gaps, "right") - 1] - 1
         inside[:, with_gaps] += sums[gaps].T
         worse = np.flatnonzero(inside[1] > inside[2] + 1e-9)
         kept, price = np.prod([each.kept for each in asked]), sum(each.price for each in asked)
         worth = np.full(len(runs.price), -np.inf)
-        gained = self._merit(inside[:, worse]) * runs.kept[worse] * kept
+        gained = self._merit(inside.take(worse, axis=1)) * runs.kept[worse] * kept
         worth[worse] = gained - runs.price[worse] - price
         by_column = np.maximum.reduceat(worth, ends[:-1])
-        by_column[np.isin(columns, [each.column for each in asked])] = -np.inf
+        for each in asked:
+            by_column[columns == each.column] = -np.inf
         found = []
         for at in np.argsort(-by_column, kind="stable")[:most].tolist():
             if by_column[at] > -np.inf:
@@ -186,6 +196,8 @@ class Search:
         """An order of all bins in which the best set of a column's categories is a run."""
         order, data = np.arange(len(sums)), self._data
         bins = np.flatnonzero(np.repeat(data.is_category, np.diff(data.first_bin)))
+        if not len(bins):
+            return order
         weight, wrong, expected = sums[bins].T
         # A category of a few rows is not trusted to be as bad as it looks.
         excess = (wrong - expected) / (expected + 2 * self._whole[1] / self._whole[0] + 1)
@@ -204,7 +216,7 @@ class Search:
             # Those that no row here has go to the side that needs fewer words.
             if allowed[-2] or 2 * allowed.sum() > present.sum() + 1:
                 allowed[:-1] |= ~present[:-1]
-        holds = allowed[self._data.codes[:, column]]
+        holds = allowed.take(self._data.codes[:, column])
         return _Asked(column, allowed, holds, float(run.kept), float(run.price))
 
     def _condition(self, asked: _Asked) -> Condition:
@@ -273,7 +285,7 @@ def _add_up(
     for row in rows:
         weight, wrong, expected = stakes[row, 0], stakes[row, 1], stakes[row, 2]
         for column in columns:
-            at = first_bin[column] + codes[row, column]
+            at = np.uint64(first_bin[column]) + codes[row, column]
             sums[at, 0] += weight
             sums[at, 1] += wrong
             sums[at, 2] += expected

@@ -26,16 +26,11 @@ class Dependence:
 
 
 def student_95(freedom: float) -> float:
-    """Student's t in place of `Z_95`. Fisher's series spares most runs the import of SciPy."""
-    if freedom < 20:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(freedom, 0.975))
-    z = Z_95
-    terms = [(z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96]
-    terms.append((3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
-    terms.append((79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160)
-    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+    """Student's t in place of `Z_95`. SciPy's would add a fifth of a second to a first run."""
+    # With t = sqrt(freedom) * sinh(u), the density of u falls off fast whatever the freedom.
+    ends, step = np.linspace(0, 30 / freedom + 8 / freedom**0.5, 2**13, retstep=True)
+    mass = np.append(0, np.cumsum(np.cosh(ends[:-1] + step / 2) ** -freedom))
+    return float(freedom**0.5 * np.sinh(np.interp(0.95 * mass[-1], mass, ends)))
 
 
 class Figure(NamedTuple):

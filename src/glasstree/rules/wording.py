@@ -35,9 +35,12 @@ def name_text(feature: Feature) -> str:
     return printable(feature.title)
 
 
-def condition_text(feature: Feature, condition: Condition) -> str:
-    """A condition as a clause of a rule, such as `2.5 < rate ≤ 4`."""
-    main, cases = _parts(feature, condition)
+def condition_text(feature: Feature, condition: Condition, most: int | None = None) -> str:
+    """A condition as a clause of a rule, such as `2.5 < rate ≤ 4`.
+
+    Categories beyond the `most` are only counted, for a place that has no room for them.
+    """
+    main, cases = _parts(feature, condition, most)
     text = " or ".join([main.clause, *cases]) if main else question_text(feature, condition)
     return f"({text})" if bool(main) + len(cases) > 1 else text
 
@@ -93,7 +96,7 @@ def value_text(kind: Kind, value: float) -> str:
     return number_text(float(value))
 
 
-@lru_cache(4_096)
+@lru_cache(65_536)
 def category_text(text: str) -> str:
     return printable(json.dumps(text, ensure_ascii=False) if _CONFUSING.search(text) else text)
 
@@ -122,13 +125,18 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def _parts(feature: Feature, condition: Condition) -> tuple[_Phrase | None, list[str]]:
+def _parts(
+    feature: Feature, condition: Condition, most: int | None = None
+) -> tuple[_Phrase | None, list[str]]:
     """Its ordinary values, if it takes any; and each special case that it takes as well."""
     gaps = ["missing"] * takes_gaps(feature, condition)
     if isinstance(condition, Choice):
         if feature.ordered:
             return _run(feature, [at for at in range(feature.other) if at in condition.codes]), gaps
-        return _set(feature, *_listed(feature, condition)), gaps
+        negated, names = _listed(feature, condition)
+        if most and len(names) > most:
+            names = [*names[:most], f"… {len(names) - most:,} more"]
+        return _set(feature, negated, names), gaps
 
     def named(values: frozenset[float]) -> list[str]:
         return [f'"{printable(feature.name_of(value))}"' for value in sorted(values)]
@@ -202,8 +210,9 @@ def _range(feature: Feature, low: float, high: float) -> _Phrase:
 
 def _listed(feature: Feature, choice: Choice) -> tuple[bool, list[str]]:
     """Whether to list the categories left out, and the list."""
-    inside = [at for at in range(feature.other) if at in choice.codes]
-    outside = [at for at in range(feature.other) if at not in choice.codes]
+    taken = np.zeros(feature.gap + 1, bool)
+    taken[np.fromiter(choice.codes, int, len(choice.codes))] = True
+    inside, outside = (np.flatnonzero(taken[: feature.other] == side) for side in (True, False))
     takes_other = feature.other in choice.codes
     if feature.dummies and not feature.has_other:
         # No row can be in "other", so either list is exact.
@@ -211,8 +220,5 @@ def _listed(feature: Feature, choice: Choice) -> tuple[bool, list[str]]:
     else:
         nameless = feature.dummies or not feature.has_other
         negated = takes_other and bool(nameless or len(outside) <= max(len(inside) + 1, 4))
-    names = [
-        category_text(feature.name_of(feature.categories[at]))
-        for at in (outside if negated else inside)
-    ]
+    names = [category_text(feature.shown[at]) for at in (outside if negated else inside).tolist()]
     return negated, [*names, OTHER] if takes_other and not negated else names

@@ -70,6 +70,11 @@ class Feature:
         return self._names.get(text := label_text(value), text)
 
     @cached_property
+    def shown(self) -> list[str]:
+        """What readers call each of the `categories`."""
+        return [*map(self.name_of, self.categories)]
+
+    @cached_property
     def _names(self) -> dict[str, str]:
         """Values that share a name are told apart by their codes."""
         given = dict(self.names) | {label_text(value): name for value, name in self.special}

@@ -6,7 +6,13 @@ import { View } from "../view.ts";
 
 const data = document.getElementById("data")!.textContent;
 const view = new View(document.getElementById("glasstree")!);
-const state = view.show(JSON.parse(data));
+const summary = JSON.parse(data);
+if (typeof summary.nodes === "string") {
+  const bytes = Uint8Array.from(atob(summary.nodes), (letter) => letter.charCodeAt(0));
+  const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  summary.nodes = await new Response(text).json();
+}
+const state = view.show(summary);
 view.followPrinting();
 
 // A notebook's frame has no history of its own.

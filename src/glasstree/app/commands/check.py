@@ -7,7 +7,7 @@ import typer
 
 import glasstree
 from glasstree.app import options as opt
-from glasstree.app.terminal import say
+from glasstree.app.terminal import import_engine, say
 from glasstree.errors import GlasstreeError
 
 _SHIFT = "Exit 1 if a share or fidelity moves by this fraction, or a mean by so many SDs. Or inf."
@@ -41,6 +41,7 @@ def check(
     """Measure saved rules on new rows, or against a retrained model."""
     if [model, predictions].count(None) != 1:
         raise GlasstreeError("Name the model with one of --model and --predictions.")
+    import_engine()
     from glasstree.app import loading, outputs
 
     if output and output.suffix.lower() != ".html":

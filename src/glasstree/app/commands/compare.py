@@ -5,7 +5,7 @@ from typing import Annotated
 
 import glasstree
 from glasstree.app import options as opt
-from glasstree.app.terminal import deliver
+from glasstree.app.terminal import deliver, import_engine
 from glasstree.errors import GlasstreeError
 
 
@@ -25,6 +25,7 @@ def compare(
     """Find rules for where two models disagree. A is the first given, and models come first."""
     if len(model or []) + len(predictions or []) != 2:
         raise GlasstreeError("Name two models, with --model or --predictions.")
+    import_engine()
     from glasstree.app.loading import column_named, open_model, read_for, spelt_as_in
     from glasstree.app.outputs import check_outputs
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from glasstree.app import options as opt
 from glasstree.app.kinds import ModelKind
-from glasstree.app.terminal import deliver, run_with_progress
+from glasstree.app.terminal import deliver, import_engine, run_with_progress
 from glasstree.errors import GlasstreeError
 
 
@@ -27,6 +27,7 @@ def explain(
         raise GlasstreeError("Name the model with one of --model, --predictions and --train.")
     if train and scheduler:
         raise GlasstreeError("--train works in memory, so it cannot be used with --scheduler.")
+    import_engine()
     from glasstree.app.loading import open_model, open_table, read_for
     from glasstree.app.outputs import check_outputs
     from glasstree.app.tasks import Task

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from glasstree.app import options as opt
+from glasstree.app.terminal import import_engine
 
 
 def serve(
@@ -18,6 +19,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the address in a browser.")] = True,
 ) -> None:
     """Start the workbench on this machine, and print its address."""
+    import_engine()
     from glasstree.app.loading import open_model
     from glasstree.app.server import serving
 

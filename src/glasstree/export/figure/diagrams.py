@@ -33,7 +33,7 @@ def draw_tree(axes: Any, surrogate: Surrogate, rules: TreeRules, lines: list[flo
                 lines[np.searchsorted(cut.rules, shape.children(node)[1])],
                 x + _radius(share),
             )
-            question = wrapped(rules.tree.question(node), int((TREE_END - start - 0.2) * 17))
+            question = wrapped(rules.tree.question(node)[:200], int((TREE_END - start - 0.2) * 17))
             write(
                 axes, start + 0.05, y, "\n".join(question[:2]) + "…" * (len(question) > 2), size=7
             )

@@ -21,9 +21,9 @@ from glasstree.rules.headline import cautions, claim
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tree_rules import TreeRules
-from glasstree.rules.wording import printable
+from glasstree.rules.wording import condition_text, printable
 
-MOST_RULES = 300
+MOST_RULES, _MOST_NAMES = 300, 40
 _WIDTH, _LINE, _TITLE_LINE = 11.0, 0.15, 0.22
 # From the end of the diagram.
 _NODE, _SAYS, _ROWS, _FIDELITY, _RULE = 0.25, 0.63, 1.75, 2.35, 3.6
@@ -37,8 +37,9 @@ def to_figure(surrogate: Surrogate, shown: Rules) -> Any:
     colors, figures = node_colors(surrogate), figure_cells(surrogate, shown)
     left = FLOW_END if shown.ordered else TREE_END
     when = left + _RULE + _FIGURES_WIDTH * bool(figures)
+    texts = [_text(shown, node) for node in shown.nodes.tolist()]
     for at, rule in enumerate(rules):
-        rule["when"] = wrapped(rule["rule"], int(16 * (_WIDTH - when)))
+        rule["when"] = wrapped(texts[at], int(16 * (_WIDTH - when)))
         rule["match"] = match_cells(surrogate, rule)
         rule["says"] = wrapped(surrogate.target.text(shown.says[rule["node"]]), 14)
         rule["figures"] = [
@@ -48,6 +49,10 @@ def to_figure(surrogate: Surrogate, shown: Rules) -> Any:
     title = wrapped(claim(surrogate, shown), 118)
     warned = wrapped(" ".join([*surrogate.origin.warnings, *cautions(surrogate, shown)]), 170)
     notes = [*reading_note(surrogate, shown), verdict_note(surrogate, len(shown))]
+    if texts != [rule["rule"] for rule in rules]:
+        notes.append(
+            f"Lists of over {_MOST_NAMES} categories are cut short. A page has them whole."
+        )
     notes = [line for note in [*notes, *figure_notes(surrogate)] for line in wrapped(note, 205)]
     below = 0.15 + _TITLE_LINE * len(title)
     top = below + _LINE * len(warned) + 0.63
@@ -85,6 +90,13 @@ def to_figure(surrogate: Surrogate, shown: Rules) -> Any:
         draw_flow(axes, surrogate, shown, lines)
     write(axes, 0.2, lines[-1] + 0.18, "\n".join(notes), color=MUTED, size=7, va="top")
     return figure
+
+
+def _text(rules: Rules, node: int) -> str:
+    asked = (
+        condition_text(rules.features[c.feature], c, _MOST_NAMES) for c in rules.conditions(node)
+    )
+    return " and ".join(asked) or rules.text(node)
 
 
 def rendered(figure: Any, extension: str) -> bytes:

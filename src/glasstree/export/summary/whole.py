@@ -121,7 +121,7 @@ def _feature(surrogate: Surrogate, at: int) -> Json:
         shown["dummies"] = {"columns": dummies.columns, "blank": BLANK if dummies.blank else None}
     if feature.kind == "category":
         names = [label_text(label) for label in feature.categories]
-        shown |= {"names": [*map(feature.name_of, feature.categories)]} if feature.names else {}
+        shown |= {"names": feature.shown} if feature.names else {}
         if names and not any(isinstance(label, str) for label in feature.categories):
             shown["coded"] = "boolean" if isinstance(feature.categories[0], bool) else "number"
         bars = histogram.rows[: feature.gap]

@@ -5,10 +5,10 @@ bin, which is that of naming a category or the gaps, or of a bound after a numbe
 """
 
 from glasstree.arrays import Floats, Mask
-from glasstree.fit.compiling import helper
+from glasstree.fit.compiling import kernel
 
 
-@helper
+@kernel
 def best_range(gains: Floats, wording: Floats, allowed: Mask) -> float:
     """One run of bins, and perhaps the gaps. Fills `allowed`, and gives the gain less the price."""
     gap = len(gains) - 1
@@ -27,7 +27,7 @@ def best_range(gains: Floats, wording: Floats, allowed: Mask) -> float:
     return float(best + max(gains[gap] - wording[gap], 0.0))
 
 
-@helper
+@kernel
 def best_set(gains: Floats, wording: Floats, allowed: Mask) -> float:
     """Either the named categories are taken, or they are left out and "other" is taken."""
     other, gap = len(gains) - 2, len(gains) - 1
@@ -43,7 +43,7 @@ def best_set(gains: Floats, wording: Floats, allowed: Mask) -> float:
     return float(max(taking, leaving) + max(gains[gap] - wording[gap], 0.0))
 
 
-@helper
+@kernel
 def price_of(allowed: Mask, wording: Floats, is_category: bool) -> float:
     gap = len(wording) - 1
     price = wording[gap] * allowed[gap]

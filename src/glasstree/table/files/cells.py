@@ -1,33 +1,50 @@
 """Columns of text as numbers, booleans and dates. What could be read two ways is refused."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from glasstree.errors import Unclear
-from glasstree.table.as_typed import AsTyped
+from glasstree.table.as_typed import AsTyped, Columns
 from glasstree.table.files import spellings
 from glasstree.table.files.options import Options
 from glasstree.table.files.sheets import Sheet
 from glasstree.table.files.spellings import matching
 from glasstree.table.frames import exact_frame, with_nan_for_none
 from glasstree.table.layout import Layout, Spelling
+from glasstree.workers import Workers
+
+Result = TypeVar("Result")
 
 # What a column holds is first judged on this many of its cells.
 _GLANCE = 2_000
 # A column this full of numbers is one of numbers with a fault in it, not one of text.
 _MOSTLY, _MANY_NUMBERS = 0.95, 10
+_PLAIN = r"^-?(0|[1-9]\d{0,17})(\.\d+)?$"
 
 
 def type_cells(sheet: Sheet, options: Options) -> pd.DataFrame:
-    cells = {name: _without(c, options.missing or ()) for name, c in sheet.columns.items()}
-    marked = {name: _markers_in(c) if options.missing is None else [] for name, c in cells.items()}
-    values = {n: _without(c, marked[n]) for n, c in cells.items() if n not in options.text}
-    values = {name: spellings.in_plain_digits(column) for name, column in values.items()}
+    with Workers() as workers:
+        return _typed(sheet, options, workers)
 
-    numeric = {name: column for name, column in values.items() if _holds_numbers(name, column)}
+
+def _typed(sheet: Sheet, options: Options, workers: Workers) -> pd.DataFrame:
+    def each(task: Callable[[str, pa.Array], Result], columns: Columns) -> dict[str, Result]:
+        return dict(
+            zip(columns, workers.map(lambda pair: task(*pair), columns.items()), strict=True)
+        )
+
+    cells = {name: _without(c, options.missing or ()) for name, c in sheet.columns.items()}
+    marked = each(lambda _, c: _markers_in(c) if options.missing is None else [], cells)
+    values = each(
+        lambda name, column: spellings.in_plain_digits(_without(column, marked[name])),
+        {name: column for name, column in cells.items() if name not in options.text},
+    )
+    numeric = {name: values[name] for name, holds in each(_holds_numbers, values).items() if holds}
     decimal = options.decimal or spellings.decimal_mark(
         {n: c for n, c in numeric.items() if n not in sheet.plain}, sheet.separator
     )
@@ -80,6 +97,9 @@ def _markers_in(column: pa.Array) -> list[str]:
 def _holds_numbers(name: str, column: pa.Array) -> bool:
     present = column.drop_null()
     if not len(present):
+        return True
+    # Most columns of numbers are plain, and the full pattern is slow to compile and to run.
+    if not any(matching(part, _PLAIN, invert=True) for part in (present[:8], present)):
         return True
     if spellings.is_number(present[:_GLANCE]).true_count < 0.5 * min(len(present), _GLANCE):
         return False
