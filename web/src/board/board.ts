@@ -11,7 +11,7 @@ import { listen } from "./gestures.ts";
 import { type Layout, layOut } from "./layout.ts";
 import { light } from "./lighting.ts";
 import { Measures } from "./measures.ts";
-import { minimap } from "./minimap.ts";
+import { minimap, minimapWidth } from "./minimap.ts";
 import { PATH_HEIGHT, pathLine } from "./path.ts";
 import { table } from "./table.ts";
 import { tooltip } from "./tooltip.ts";
@@ -51,7 +51,9 @@ export function board(state: State): HTMLElement {
   const picture = html("div", { class: "picture" }, scroller, map.element, nothing, more);
   const element = html("div", { class: "board" }, tooLarge, path.element, picture, tip.element);
 
-  const width = signal(innerWidth), height = signal(innerHeight);
+  const room = signal(innerWidth), height = signal(innerHeight);
+  // Known before the map appears, so that its coming and going needs no second layout.
+  const width = computed(() => room.value - minimapWidth(state.listed.value));
   const scrolled = signal({ top: 0, left: 0 });
   const cursor = signal(0), drawn = signal<HTMLElement[]>([]);
   const measures = new Measures(shape);
@@ -75,11 +77,17 @@ export function board(state: State): HTMLElement {
   });
   effect(() => void (state.shownReading.value = layout.value.reading));
 
-  const measure = () => scrolled.value = { top: scroller.scrollTop, left: scroller.scrollLeft };
+  function measure(): void {
+    const { scrollTop: top, scrollLeft: left } = scroller, last = scrolled.peek();
+    if (top !== last.top || left !== last.left) scrolled.value = { top, left };
+  }
+  /** A node that was just folded or opened stays in sight, however much appears or goes above it. */
+  let clicked: number | null = null;
   scroller.addEventListener("scroll", measure, { passive: true });
   const sizes = new ResizeObserver(() => {
     if (!scroller.clientWidth || state.printing.peek()) return;
-    batch(() => [width.value, height.value] = [scroller.clientWidth, element.clientHeight]);
+    const whole = scroller.clientWidth + minimapWidth(state.listed.peek());
+    batch(() => [room.value, height.value] = [whole, element.clientHeight]);
   });
   for (const each of [scroller, element]) sizes.observe(each);
   // Rules in another order are read from their top.
@@ -97,7 +105,8 @@ export function board(state: State): HTMLElement {
       ? now.height
       : height.value - now.heads - (path.element.hidden ? 0 : PATH_HEIGHT);
     // A shorter cut pulls the scroll position back, but only after this frame is drawn.
-    const top = Math.max(Math.min(scrolled.value.top, now.height - seen), 0);
+    const wanted = showing(now, clicked, scrolled.value.top, seen);
+    const top = Math.max(Math.min(wanted, now.height - seen), 0);
     const left = Math.min(scrolled.value.left - now.treeWidth, now.tableWidth - width.value);
     const reach = now.rules.length > DRAWN_WHOLE ? OVERSCAN : Infinity;
     const frame = {
@@ -144,13 +153,8 @@ export function board(state: State): HTMLElement {
 
   /** Scroll just far enough to show a node or its rule. */
   function reveal(id: number): void {
-    const { places, rules, tops, heads } = layout.peek(), at = rules.indexOf(id);
-    if (!places.has(id) && at < 0) return;
-    const [from, to] = at < 0
-      ? [places.get(id)!.y - 30, places.get(id)!.y + 30]
-      : tops.slice(at, at + 2);
-    const lowest = to - (scroller.clientHeight - heads);
-    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), from);
+    const now = layout.peek();
+    scroller.scrollTop = showing(now, id, scroller.scrollTop, scroller.clientHeight - now.heads);
     measure();
   }
   listen(state, scroller, tip, (id, kind) => {
@@ -158,14 +162,26 @@ export function board(state: State): HTMLElement {
     sheet.querySelector<HTMLElement>(`[data-testid=${kind}][data-node="${id}"]`)
       ?.focus({ preventScroll: true });
   });
-  // A node that was just folded or opened stays in sight, however much appears or goes above it.
   scroller.addEventListener("click", (event) => {
     const node = (event.target as Element).closest<HTMLElement>("[data-node]")?.dataset.node;
-    if (node && event.detail < 2) requestAnimationFrame(() => reveal(cursor.value = Number(node)));
-  });
+    if (!node || event.detail > 1) return;
+    clicked = Number(node);
+    requestAnimationFrame(() => {
+      clicked = null;
+      batch(() => reveal(cursor.value = Number(node)));
+    });
+  }, { capture: true });
   effect(() => {
     const id = state.selected.value;
     if (id !== null) requestAnimationFrame(() => reveal(id));
   });
   return element;
+}
+
+/** The scroll position nearest to `top` at which a node or its rule is among the `seen` pixels. */
+function showing({ places, rules, tops }: Layout, id: number | null, top: number, seen: number) {
+  const at = rules.indexOf(id!), y = places.get(id!)?.y;
+  if (at < 0 && y === undefined) return top;
+  const [from, to] = at < 0 ? [y! - 30, y! + 30] : tops.slice(at, at + 2);
+  return Math.min(Math.max(top, to - seen), from);
 }

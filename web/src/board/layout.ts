@@ -86,18 +86,18 @@ export function layOut(measures: Measures, wish: Wish): Layout {
   for (const reading of readings) {
     for (const tightness of TIGHTER.slice(0, reading === "conditions" ? undefined : -1)) {
       const layout = laidOut(measures, wish, reading, tightness);
-      const narrow = layout.treeWidth + layout.tableWidth <= wish.width;
+      tried.push(layout);
+      if (layout.treeWidth + layout.tableWidth > wish.width) continue;
       const short = wish.rules.length > ONE_SCREEN
         ? reading === "ranges" || layout.height <= USUAL_ROW * wish.rules.length
         : layout.heads + layout.height <= wish.height;
       // Height that is left over gives each rule some air.
       const spare = Math.floor((wish.height - layout.heads - layout.height) / wish.rules.length);
-      if (narrow && short) {
+      if (short) {
         return spare > 1
           ? laidOut(measures, wish, reading, tightness, Math.min(spare - 1, AIR))
           : layout;
       }
-      tried.push(layout);
     }
   }
   // Where rules must scroll anyway, they keep their scores.
@@ -135,46 +135,62 @@ function laidOut(
   const lead = alone || fit === "stacked" ? 0 : sum(leadWidths);
   let used = lead;
   const columns = (reading === "ranges" ? features : []).map((feature) => {
-    const own = measures.column(feature, rules);
+    const own = measures.columns(rules).get(feature) ?? measures.head(feature);
     return { feature, left: (used += own) - own, width: own };
   });
   const least = reading === "ranges" || alone || fit === "stacked" ? used : lead + NARROWEST_TEXT;
   const tableWidth = Math.max(least, width - treeWidth);
 
-  const widths = new Map(columns.map(({ feature, width }) => [feature, width])), tops = [0];
-  for (const id of rules) {
-    const needed = alone
-      ? 0
-      : measures.height(id, reading, tableWidth - lead, widths, fit === "tightest");
-    const own = fit === "stacked"
-      ? STACKED_LEAD + needed
-      : Math.max(needed, fit === "roomy" && !alone ? 44 : fit === "tightest" ? 32 : 36);
-    tops.push(tops.at(-1)! + own + air);
-  }
-  // A tree's nodes take turns: a rule, a split, a rule.
-  const down = (at: number) => (tops[Math.floor(at)] + tops[Math.ceil(at + 0.5)]) / 2;
-  const places = new Map((treeless ? [] : nodes).map((id, at) => {
-    const split = !shape.ordered && at % 2,
-      y = split ? tops[(at + 1) / 2] : down(shape.ordered ? at : at / 2);
-    return [id, { x: split ? across.splitX(id) : across.leafX, y }];
-  }));
-  const { leafX } = across, heads = fit === "tightest" ? 34 : HEADS[reading], height = tops.at(-1)!;
+  // Most layouts are given up for their width alone, so heights wait until they are asked for.
+  const tops = once(() => {
+    const widths = new Map(columns.map(({ feature, width }) => [feature, width])), tops = [0];
+    const least = fit === "roomy" && !alone ? 44 : fit === "tightest" ? 32 : 36;
+    for (const id of rules) {
+      const needed = alone
+        ? 0
+        : measures.height(id, reading, tableWidth - lead, widths, fit === "tightest");
+      tops.push(
+        tops.at(-1)! + air + (fit === "stacked" ? STACKED_LEAD + needed : Math.max(needed, least)),
+      );
+    }
+    return tops;
+  });
+  const places = once(() => {
+    // A tree's nodes take turns: a rule, a split, a rule.
+    const down = (at: number) => (tops()[Math.floor(at)] + tops()[Math.ceil(at + 0.5)]) / 2;
+    return new Map((treeless ? [] : nodes).map((id, at) => {
+      const split = !shape.ordered && at % 2,
+        y = split ? tops()[(at + 1) / 2] : down(shape.ordered ? at : at / 2);
+      return [id, { x: split ? across.splitX(id) : across.leafX, y }];
+    }));
+  });
   return {
     reading,
     fit,
     scores,
     counts,
-    heads,
+    heads: fit === "tightest" ? 34 : HEADS[reading],
     rules,
-    tops,
-    height,
+    get tops() {
+      return tops();
+    },
+    get height() {
+      return tops().at(-1)!;
+    },
+    get places() {
+      return places();
+    },
     treeWidth,
-    leafX,
-    places,
+    leafX: across.leafX,
     leadWidths,
     columns,
     tableWidth,
   };
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T;
+  return () => made ??= make();
 }
 
 /** Where the rules' circles stand, the room after them, and where each split does. */

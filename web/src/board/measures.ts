@@ -9,7 +9,7 @@ const ROWS = { roomy: 108, tight: 70 },
     roomy: Math.max(206, 1.06 * textWidth("100% 100–100% reliable match") + 28),
     tight: 1.2 * textWidth("100%") + textWidth("90–100%") + 28,
   };
-const RECALL = 132, OBSERVED = 110;
+const WIDEST_COLUMN = 208, RECALL = 132, OBSERVED = 110;
 const CELL_PADDING = 16, TEXT_PADDING = 24, CHIP_PADDING = 8;
 // The height of a line in each reading, and the room around the lines.
 const LINES = { ranges: [14, 28], conditions: [17, 5], sentences: [17, 10], tree: [0, 0] };
@@ -17,6 +17,7 @@ const DENSE = [15, 3];
 
 export class Measures {
   readonly #pieces = new Map<string, number[]>();
+  readonly #columns = new WeakMap<number[], Map<number, number>>();
   readonly #says: number;
   readonly #scores: { roomy: number; tight: number };
 
@@ -52,12 +53,23 @@ export class Measures {
     return widths.map(Math.ceil);
   }
 
-  /** Of a feature's column in the grid, for these rules. */
-  column(feature: number, rules: number[]): number {
-    const cells = rules.map((id) => this.shape.conditions(id).get(feature));
-    const wanted = cells.map((cell) => cell ? textWidth(cell.cell) / (cell.codes ? 1.8 : 1) : 0);
+  /** Of each feature's column in the grid, if one of these rules has a cell there. */
+  columns(rules: number[]): Map<number, number> {
+    if (this.#columns.has(rules)) return this.#columns.get(rules)!;
+    const widths = new Map<number, number>();
+    for (const id of rules) {
+      for (const [feature, { cell, codes }] of this.shape.conditions(id)) {
+        const wanted = Math.min(Math.ceil(textWidth(cell) / (codes ? 1.8 : 1)) + 22, WIDEST_COLUMN);
+        widths.set(feature, Math.max(wanted, widths.get(feature) ?? this.head(feature)));
+      }
+    }
+    this.#columns.set(rules, widths);
+    return widths;
+  }
+
+  head(feature: number): number {
     const name = textWidth(this.shape.summary.features[feature].name) * 0.66;
-    return Math.ceil(clamp(largest([name, ...wanted]) + 22, 132, 208));
+    return Math.ceil(clamp(name + 22, 132, WIDEST_COLUMN));
   }
 
   /** Of a rule's conditions in so much `room`, or in the grid's `columns`. */

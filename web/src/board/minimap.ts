@@ -5,6 +5,10 @@ import type { Layout } from "./layout.ts";
 
 const WIDTH = 40, HEIGHT = 1000, FEWEST_RULES = 48;
 
+/** With its margins: see tree.css. */
+export const minimapWidth = (rules: number[]): number =>
+  rules.length < FEWEST_RULES ? 0 : WIDTH + 4;
+
 export function minimap(shape: Shape, scroller: HTMLElement) {
   const canvas = html("canvas", { width: WIDTH, height: HEIGHT });
   const lens = html("i");
@@ -12,7 +16,7 @@ export function minimap(shape: Shape, scroller: HTMLElement) {
   let drawn: Layout | undefined;
 
   function draw(layout: Layout, top: number, height: number): void {
-    element.hidden = layout.rules.length < FEWEST_RULES;
+    element.hidden = !minimapWidth(layout.rules);
     lens.style.top = `${100 * top / layout.height}%`;
     lens.style.height = `${100 * height / layout.height}%`;
     if (layout === drawn) return;

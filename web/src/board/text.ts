@@ -17,9 +17,12 @@ export function lineCount(pieces: number[], width: number, space = textWidth(" "
   const room = Math.max(width / SLACK, 20);
   let lines = 1, used = -space;
   for (const piece of pieces) {
-    if (used > 0 && used + space + piece > room) [lines, used] = [lines + 1, -space];
+    if (used > 0 && used + space + piece > room) {
+      lines += 1;
+      used = -space;
+    }
     // A word that is too long for any line is broken anywhere.
-    lines += Math.ceil(piece / room || 1) - 1;
+    if (piece > room) lines += Math.ceil(piece / room) - 1;
     used += space + (piece > room ? piece % room : piece);
   }
   return lines;
