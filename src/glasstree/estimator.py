@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from glasstree.api import explain
 from glasstree.arrays import Array
 from glasstree.errors import GlasstreeError
-from glasstree.table.frames import is_frame
+from glasstree.table.conversions import is_frame
 
 
 class _SurrogateTree(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,11 +1,9 @@
 """The result that users hold: rules of every size, and the cut that is shown."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -19,33 +17,37 @@ from glasstree.export.evaluation import Evaluation
 from glasstree.export.files import FilePath, write_files, written
 from glasstree.export.formats import Report, render
 from glasstree.export.groups import Groups
-from glasstree.export.segments import segments_table
 from glasstree.export.sql.writer import to_sql
 from glasstree.export.summary import Json, summarise_changes, summarise_findings
-from glasstree.progress import on_standard_error
+from glasstree.questions import Questions
 from glasstree.rules import headline
-from glasstree.rules.curve import curve, rules_to_reach
+from glasstree.rules.choosing import Bounds, as_tree, node_of, pruned
+from glasstree.rules.curve import curve
 from glasstree.rules.findings import Findings
-from glasstree.rules.groups import made_for
 from glasstree.rules.privacy import private_surrogate
 from glasstree.rules.rules import Rules
 from glasstree.rules.surrogate import Surrogate
-from glasstree.rules.tree_rules import TreeRules
 from glasstree.rules.wording import for_the_terminal
 from glasstree.settings import Settings
 from glasstree.table.frames import as_table
-from glasstree.workers import BLOCK_ROWS, Workers
 
-# Methods import the analyses as they need them, so that a saved file opens without the compiler.
 if TYPE_CHECKING:
     from glasstree.analysis.stability import Stability
     from glasstree.analysis.why import Why
-    from glasstree.pipeline.gather import Context
+    from glasstree.pipeline.context import Context
+
+_NO_BOUNDS = Bounds()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """Rules that imitate a model. It is immutable: every other cut is a new `Explanation`."""
+    """Rules that imitate a model. It is immutable: every other cut is a new `Explanation`.
+
+    A loaded or streamed one needs `X` for what depends on rows, and a loaded one `model` too. With
+    an `X` go its `groups` and `sample_weight`; a column that the run named for either is found by
+    itself. `print`, `save` and the exports never call the model. With `queries=0` no rows are
+    invented for it until `shuffles` or `changes` is passed, except to find a file's spelling.
+    """
 
     _surrogate: Surrogate
     _rules: Rules
@@ -54,7 +56,7 @@ class Explanation:
     # A saved file's findings, which hold only for the cut that it was saved with.
     _saved_findings: Findings | None = None
     # The `rules` and `depth` that `prune` made this cut for.
-    _limits: tuple[int | None, int | None] = (None, None)
+    _bounds: Bounds = _NO_BOUNDS
 
     @property
     def fidelity(self) -> float:
@@ -66,6 +68,7 @@ class Explanation:
 
     @property
     def fidelity_on(self) -> Literal["heldout", "fitted"]:
+        """The rows that every fidelity is measured on: "fitted" only with `holdout=0`."""
         return self._surrogate.fidelity_on
 
     @property
@@ -110,10 +113,12 @@ class Explanation:
 
     @property
     def n_rules(self) -> int:
+        """In this cut."""
         return len(self._rules)
 
     @property
     def n_nodes(self) -> int:
+        """That a reader sees: a tree's rules and splits, or a list's rules."""
         return int(self._surrogate.cuts.n_nodes(self.n_rules))
 
     @property
@@ -152,7 +157,7 @@ class Explanation:
     def opening(self, nodes: Sequence[int]) -> Self:
         """The cut in which just these nodes are open."""
         cuts = self._surrogate.cuts
-        return self._with(cuts.opening([_node_of(cuts.whole, node) for node in nodes]))
+        return self._with(cuts.opening([node_of(cuts.whole, node) for node in nodes]))
 
     def has_tree_of(self, other: "Explanation") -> bool:
         """Whether the two are cuts of the same rules."""
@@ -170,37 +175,13 @@ class Explanation:
         """Another cut of the whole tree, or a list of another size.
 
         It is the best with at most `rules` and `depth` levels of splits, of which either or both
-        may be given. Or it is the smallest of the best that
-        reaches `fidelity`, `r2` or `recall`. For a score, `fidelity` asks as much of R² too. It
-        passes over a lone rule that misses a whole class.
+        may be given; a later call that breaks one of them warns. Or it is the smallest of the best
+        that reaches `fidelity`, `r2` or `recall`. For a score, `fidelity` asks as much of R² too.
+        It passes over a lone rule that misses a whole class, and warns if nothing else will do.
         """
-        shares = {"fidelity": fidelity, "r2": r2, "recall": recall}
-        wanted = [each for each in shares.items() if each[1] is not None]
-        if len(wanted) + ((rules, depth) != (None, None)) != 1:
-            raise GlasstreeError(
-                "prune takes exactly one of fidelity, r2 and recall, or else rules, depth or both."
-            )
-        if wanted:
-            return self._with(
-                self._surrogate.cuts.at_most(rules_to_reach(self._surrogate, *wanted[0]))
-            )
-        rules = None if rules is None else _whole_number("rules", rules, least=1)
-        depth = None if depth is None else _whole_number("depth", depth, least=0)
-        if depth is None:
-            cut = self._surrogate.cuts.at_most(rules or 1)
-        else:
-            top = self._tree("prune(depth=)").top(depth)
-            cut = top if rules is None else top.best_within(rules)
-        own = len(cut), cut.shape.depth[cut.nodes].max()
-        for name, now, earlier, size in zip(
-            ("rules", "depth"), (rules, depth), self._limits, own, strict=True
-        ):
-            if now is None and earlier is not None and size > earlier:
-                advice = "Each prune starts from the whole tree: give both limits in one call."
-                warnings.warn(
-                    f"The earlier {name}={earlier} no longer holds. {advice}", stacklevel=2
-                )
-        return replace(self._with(cut), _limits=(rules, depth))
+        bounds, shares = Bounds(rules, depth), {"fidelity": fidelity, "r2": r2, "recall": recall}
+        cut = pruned(self._surrogate, bounds, shares, self._bounds)
+        return replace(self._with(cut), _bounds=bounds)
 
     def whole(self) -> Self:
         """The whole tree, or the longest list."""
@@ -208,11 +189,11 @@ class Explanation:
 
     def collapse(self, node: int) -> Self:
         """Fold a node into one rule."""
-        return self._with(self._tree("collapse").collapsed(_node_of(self._rules, node)))
+        return self._with(as_tree(self._rules, "collapse").collapsed(node_of(self._rules, node)))
 
     def expand(self, node: int) -> Self:
         """Open a node, and any fold above it. What was open below it comes back."""
-        return self._with(self._tree("expand").expanded(_node_of(self._rules, node)))
+        return self._with(as_tree(self._rules, "expand").expanded(node_of(self._rules, node)))
 
     def at_level(self, level: float) -> Self:
         """The same cut, with another fidelity that a rule must reach to be called reliable."""
@@ -222,10 +203,7 @@ class Explanation:
 
     def apply(self, X: Any) -> Ints:
         """The node of each row's rule; -1 if it needs a value that the row lacks."""
-        table = as_table(X)
-        columns = self._surrogate.read(table, self._rules.used)
-        with Workers(None if table.n_rows > BLOCK_ROWS else 1) as workers:
-            return self._rules.route(columns, table.n_rows, workers)
+        return self._surrogate.route(self._rules, as_table(X))
 
     def predict(self, X: Any) -> Array:
         """The rules' answer for each row, in the model's own values; missing without a rule."""
@@ -233,29 +211,20 @@ class Explanation:
 
     def rows(self, node: int, X: Any = None) -> Any:
         """The rows of `X` that reach a node. By default `X` is the table that was explained."""
-        kept = self._kept
-        if X is not None:
-            whole = routed = as_table(X)
-        elif kept and kept.table:
-            whole, routed = kept.table, kept.rows.table
-        else:
-            raise GlasstreeError(
-                "rows needs a table, which this explanation does not hold. Pass X."
-            )
-        node = _node_of(self._rules, node)
-        cut = self if self._rules.ordered else self.expand(node).collapse(node)
-        return whole.rows(np.flatnonzero(cut.apply(routed) == node))
+        return self._ask.rows(node, X)
 
     def heldout(self, X: Any = None, *, groups: Any = None) -> Mask:
         """Which rows were held out. `X` is the table that was explained, unless it is kept."""
-        from glasstree.analysis.context import heldout_rows
-
-        return heldout_rows(self._surrogate, self._kept, X, groups)
+        return self._ask.heldout(X, groups)
 
     def rules(self, level: float | None = None, *, private: bool = False) -> pd.DataFrame:
         """A row for each rule, from top to bottom. Verdicts are against `level`.
 
-        With `private` it lacks the figures that every export leaves out.
+        It has `number`, `node`, `rule`, `prediction`, `class_name`, `rows`, `share`,
+        `heldout_rows`, `fidelity`, `fidelity_low`, `fidelity_high`, `verdict`, `depth`,
+        `conditions` and `takes_missing`. True labels add `model_accuracy` and `observed`; a focus,
+        `precision`, `recall` and `recall_total`; a score or a probability, `mean_score`,
+        `score_low` and `score_high`. With `private` it lacks the figures that exports leave out.
         """
         judged = self if level is None else self.at_level(level)
         return tables.rules_table(judged._private if private else judged._surrogate, self._rules)
@@ -267,38 +236,27 @@ class Explanation:
 
         `model_change` is how often shuffling the column changes the model's own answer, and
         `importance` describes only the rules. Pass a model, or the number of rows to shuffle for
-        each column, to measure it afresh.
+        each column, to measure it afresh. It also has `feature`, `model_change_high`, `presence`
+        (out of 1), `splits`, `kind`, `flag`, any `label`, and for a score `model_move`.
         """
-        surrogate = self._surrogate
-        if X is not None or model is not None or shuffles is not None:
-            from glasstree.pipeline.permutation import measure_permutation
-
-            rows = _whole_number("shuffles", 2_000 if shuffles is None else shuffles, least=1)
-            context = self._context("features", X, model, split=False)
-            with on_standard_error() as progress:
-                if not (asker := context.asker(progress)):
-                    raise GlasstreeError("Shuffling needs a model that can be asked. Pass model.")
-                shuffled = measure_permutation(context, asker, rows)
-            surrogate = replace(surrogate, permutation=shuffled)
-        return tables.features_table(surrogate, self._rules)
+        return self._ask.features(X, model, shuffles)
 
     def classes(self) -> pd.DataFrame:
         """A row for each class, with the fidelity among the rows that the model gives it."""
         return tables.classes_table(self._surrogate, self._rules)
 
     def curve(self) -> pd.DataFrame:
-        """Fidelity against the number of rules, for the best cut of each size."""
+        """Fidelity against the number of rules, for the best cut of each size.
+
+        A score adds R², and a focus `precision`, `recall` and `f1`. Past 4,096 it steps by 1%.
+        """
         return pd.DataFrame(curve(self._surrogate))
 
     def blind_spots(
         self, X: Any = None, model: Any = None, *, groups: Any = None, sample_weight: Any = None
     ) -> pd.DataFrame:
         """Where these rules miss the model far more often than elsewhere, the weightiest first."""
-        from glasstree.analysis import misses
-
-        context = self._context("blind_spots", X, model, groups=groups, sample_weight=sample_weight)
-        found = misses.blind_spots(self._surrogate, self._rules, context)
-        return segments_table(self._surrogate, "blind_spots", found.segments, found.missable)
+        return self._ask.blind_spots(X, model, {"groups": groups, "sample_weight": sample_weight})
 
     def model_errors(
         self,
@@ -311,18 +269,8 @@ class Explanation:
         sample_weight: Any = None,
     ) -> pd.DataFrame:
         """Where the model misses the truth most often, or its accuracy within each rule."""
-        from glasstree.analysis import misses
-
-        if by not in ("segment", "rule"):
-            raise GlasstreeError(f"by must be 'segment' or 'rule', not {by!r}.")
-        context = self._context(
-            "model_errors", X, model, y=y, groups=groups, sample_weight=sample_weight
-        )
-        if by == "segment":
-            found = misses.model_errors(context)
-            return segments_table(self._surrogate, "model_errors", found.segments, found.missable)
-        tally = misses.tally_of(self._surrogate, self._rules, context, own=context is self._kept)
-        return tables.truth_table(self._surrogate.with_tally(tally), self._rules)
+        by_row = {"y": y, "groups": groups, "sample_weight": sample_weight}
+        return self._ask.model_errors(X, model, by_row, by)
 
     def by(
         self,
@@ -343,41 +291,16 @@ class Explanation:
         `shuffles` rows are put to the model with each group's value. With `private`, a breakdown
         that `explain` made lacks the figures that every export leaves out.
         """
-        surrogate, given = self._private if private else self._surrogate, (X, model, y, shuffles)
-        made = isinstance(column, str) and all(each is None for each in given)
-        if made and (found := made_for(surrogate.breakdowns, column, surrogate.target, focus)):
-            return Groups(surrogate, self._rules, found)
-        if private:
-            raise GlasstreeError("private is for a breakdown that explain made. Pass by to that.")
-        from glasstree.analysis.groups import measure_groups
-
-        rows = None if shuffles is None else _whole_number("shuffles", shuffles, least=1)
-        context = self._context("by", X, model, y=y, groups=groups, sample_weight=sample_weight)
-        renewed, found = measure_groups(
-            surrogate, self._rules, context, column, focus, rows, labels_given=y is not None
-        )
-        return Groups(renewed, self._rules, found)
+        by_row = {"y": y, "groups": groups, "sample_weight": sample_weight}
+        return self._ask.by(column, X, model, by_row, focus, shuffles, private=private)
 
     def changes(self) -> pd.DataFrame:
         """For a result of `compare`: the few segments that hold most of the changes."""
-        if not self._surrogate.target.comparison:
-            raise GlasstreeError("changes is for the result of glasstree.compare.")
-        if self._kept and self._kept.unchanged():
-            from glasstree.analysis.misses import changes
-
-            found = changes(self._surrogate, self._kept)
-            return segments_table(self._surrogate, "changes", found.segments, found.missable)
-        if not (saved := self._saved_findings) or saved.changes is None:
-            raise GlasstreeError("Only the cut that was saved has its segments. Compare again.")
-        return segments_table(self._surrogate, "changes", saved.changes, saved.missable["changes"])
+        return self._ask.changes()
 
     def leaking_columns(self, X: Any = None, model: Any = None) -> list[str]:
         """Columns that all but repeat the model's answers, such as its score or the true label."""
-        from glasstree.analysis.leakage import leaking_columns
-
-        return leaking_columns(
-            self._surrogate, self._context("leaking_columns", X, model, split=False)
-        )
+        return self._ask.leaking_columns(X, model)
 
     def why(
         self,
@@ -395,19 +318,7 @@ class Explanation:
         `fixed` columns are never changed. `changes` is how many to give at most: 3 by default,
         but none where the model was not to be asked about invented rows.
         """
-        from glasstree.analysis.why import explain_row, one_row
-        from glasstree.blackbox.adapters import adapt
-
-        kept = self._kept
-        box = adapt(model) if model is not None else kept.request.box if kept else None
-        if model is not None and box is None:
-            raise GlasstreeError("why needs a model that it can ask, not stored predictions.")
-        context = kept
-        if box and X is not None:
-            context = self._context("why", X, box, split=False)
-            box = context.request.box
-        most = None if changes is None else _whole_number("changes", changes, least=0)
-        return explain_row(self._surrogate, self._rules, one_row(row), box, context, fixed, most)
+        return self._ask.why(row, model, X, fixed, changes)
 
     def stability(
         self,
@@ -419,12 +330,8 @@ class Explanation:
         sample_weight: Any = None,
     ) -> "Stability":
         """Refit on resamples, and see how often each feature and each rule comes back."""
-        from glasstree.analysis.stability import measure_stability
-
-        context = self._context("stability", X, model, groups=groups, sample_weight=sample_weight)
-        resamples = _whole_number("resamples", resamples, least=1)
-        with on_standard_error() as progress:
-            return measure_stability(self._surrogate, self._rules, context, resamples, progress)
+        by_row = {"groups": groups, "sample_weight": sample_weight}
+        return self._ask.stability(X, model, by_row, resamples)
 
     def evaluate(
         self,
@@ -443,21 +350,8 @@ class Explanation:
         It has `shifted` if a class's share or a fidelity surely moved by the fraction `max_shift`,
         or a score's mean by so many standard deviations. `y` adds the model's own accuracy.
         """
-        from glasstree.analysis.context import model_or_kept
-        from glasstree.analysis.evaluate import evaluate
-        from glasstree.pipeline.request import Request
-
-        if model is not None and predictions is not None:
-            raise GlasstreeError("evaluate takes a model or its predictions, not both.")
-        given, about = predictions if model is None else model, self._surrogate
-        model = model_or_kept("evaluate", given, self._kept)
-        if not isinstance(max_shift, Real) or not float(max_shift) >= 0:
-            raise GlasstreeError(f"max_shift must be at least 0, or inf, not {max_shift!r}.")
         by_row = {"y": y, "groups": groups, "sample_weight": sample_weight}
-        with on_standard_error() as progress:
-            options = {"drop": drop, "progress": progress, "about": about, "own": given is None}
-            request = Request.of(model, X, about.settings, by_row, **options)
-            return Evaluation.of(evaluate(about, self._rules, request, float(max_shift)))
+        return self._ask.evaluate(X, model, predictions, by_row, max_shift, drop)
 
     def export(self, kind: str, *, dialect: str | None = None) -> bytes:
         """The content of a file with this extension, such as "html", "json", "sql" or "png"."""
@@ -501,6 +395,7 @@ class Explanation:
         return written(self.export("csv").decode(), path).removeprefix("\ufeff")
 
     def to_markdown(self, path: FilePath | None = None) -> str:
+        """The rule table with the headline and every note."""
         return written(self.export("md").decode(), path)
 
     def plot(self, path: FilePath | None = None) -> Any:
@@ -539,11 +434,7 @@ class Explanation:
 
     @cached_property
     def _findings(self) -> Findings | None:
-        if self._kept is None or not self._kept.unchanged():
-            return self._saved_findings
-        from glasstree.analysis.misses import find_all
-
-        return find_all(self._surrogate, self._rules, self._kept)
+        return self._ask.findings()
 
     @cached_property
     def _private(self) -> Surrogate:
@@ -553,32 +444,13 @@ class Explanation:
     def _report(self) -> Report:
         return Report(self._private, self._rules, lambda: self._findings)
 
-    def _context(self, question: str, X: Any = None, model: Any = None, **more: Any) -> "Context":
-        from glasstree.analysis.context import context_for
-
-        return context_for(question, self._surrogate, self._kept, X, model, **more)
+    @property
+    def _ask(self) -> Questions:
+        return Questions(self._surrogate, self._rules, self._kept, self._saved_findings)
 
     def _with(self, rules: Rules) -> Self:
         findings = self._saved_findings if np.array_equal(rules.nodes, self._rules.nodes) else None
         surrogate = self._surrogate.on(rules)
         return replace(
-            self, _surrogate=surrogate, _rules=rules, _saved_findings=findings, _limits=(None, None)
+            self, _surrogate=surrogate, _rules=rules, _saved_findings=findings, _bounds=_NO_BOUNDS
         )
-
-    def _tree(self, action: str) -> TreeRules:
-        if not isinstance(self._rules, TreeRules):
-            raise GlasstreeError(f"{action} is for a tree. Resize a list with prune(rules=).")
-        return self._rules
-
-
-def _node_of(rules: Rules, node: int) -> int:
-    first, last = (1, len(rules)) if rules.ordered else (0, len(rules.shape) - 1)
-    if _whole_number("node", node, least=first) > last:
-        raise GlasstreeError(f"There is no node {node}: the last is {last}.")
-    return int(node)
-
-
-def _whole_number(name: str, value: object, *, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise GlasstreeError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    return int(value)

@@ -1,6 +1,7 @@
 """The settings of one run, checked once at the edge."""
 
 import re
+from numbers import Integral
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -26,6 +27,12 @@ class Checked(BaseModel):
             first = error.errors()[0]
             wanted = re.sub(r"^\w+ should", "must", first["msg"])
             raise GlasstreeError(f"{first['loc'][0]} {wanted}, not {first['input']!r}.") from None
+
+
+def whole_number(name: str, value: object, *, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise GlasstreeError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
 
 
 class Settings(Checked):

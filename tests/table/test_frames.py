@@ -7,7 +7,7 @@ from scipy import sparse
 from support import mixed, mixed_model, numbers
 
 import glasstree
-from glasstree.table.frames import as_pandas
+from glasstree.table.conversions import as_pandas
 
 
 def as_arrow(frame):

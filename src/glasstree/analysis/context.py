@@ -10,8 +10,9 @@ import numpy as np
 
 from glasstree.arrays import Mask
 from glasstree.errors import GlasstreeError, require_columns
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.features import named_values
-from glasstree.pipeline.gather import Context, fingerprint, gathering
+from glasstree.pipeline.gather import fingerprint, gathering
 from glasstree.pipeline.holdout import Holdout
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.rows import Rows
@@ -70,7 +71,7 @@ def with_features(
         own = replace(feature, has_gaps=gaps)
         own = replace(own, usable=False) if own.name in unreadable else own
         # A saved file does not hold the values of a column that no rule uses.
-        if own.usable and at not in used and own.kind == "category" and not own.is_declared:
+        if own.usable and own.kind == "category" and not own.names_its_values(used=at in used):
             values = named_values(own.as_categories(table.column(name)), context)
             own = replace(own, categories=values, has_other=True)
         features.append(own)

@@ -10,8 +10,8 @@ import pandas as pd
 from glasstree.analysis.shifts import Share, differ, exceeds
 from glasstree.arrays import Array, Floats, Ints
 from glasstree.errors import GlasstreeError, listing
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.features import named_values
-from glasstree.pipeline.gather import Context
 from glasstree.pipeline.profiling import outline, profiled_rows
 from glasstree.rules.profile import ColumnProfile, bins_of, share_outside, size_of
 from glasstree.rules.surrogate import Surrogate
@@ -43,7 +43,7 @@ def column_shifts(surrogate: Surrogate, context: Context, used: list[int]) -> pd
         if name not in has_gaps:
             changes = [("absent", "is not in the new table")] if before else []
         elif before:
-            named = at in surrogate.cuts.used or feature.is_declared
+            named = feature.names_its_values(used=at in surrogate.cuts.used)
             changes, figures = _compared(
                 context, feature, table.column(name), some, before, named=named
             )

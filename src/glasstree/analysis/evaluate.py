@@ -12,14 +12,15 @@ from glasstree.analysis.misses import missed_by
 from glasstree.analysis.rule_shifts import (
     accuracy_fell,
     earlier_fidelity,
-    independent_rows,
+    independent_by_node,
     rule_shifts,
 )
 from glasstree.analysis.segments import Found, Searched, find_segments
 from glasstree.analysis.shifts import Period, Share, judge, period
 from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
-from glasstree.pipeline.gather import Context, gathering
+from glasstree.pipeline.context import Context
+from glasstree.pipeline.gather import gathering
 from glasstree.pipeline.profiling import independent_answers
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.sample import GLIMPSE_ROWS
@@ -86,7 +87,9 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
     renewed = replace(surrogate.with_tally(now), target=context.target)
     was = earlier_fidelity(surrogate, rules, own=own)
 
-    rows = surrogate.profile.rows if surrogate.profile else float(independent_rows(surrogate.tally))
+    rows = (
+        surrogate.profile.rows if surrogate.profile else float(independent_by_node(surrogate.tally))
+    )
     later = period(
         renewed, rules, independent_answers(context), len(context.target), every_row=False
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from glasstree.analysis.misses import true_labels
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.groups.breakdown import break_down, examined
 from glasstree.pipeline.groups.choosing import with_groupings
 from glasstree.pipeline.groups.swapping import swap_budget

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.rules.feature_flags import deciding_feature
 from glasstree.rules.surrogate import Surrogate
 from glasstree.target.classes import Classes

@@ -11,7 +11,7 @@ import numpy as np
 from glasstree.analysis.segments import Searched, find_segments
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.rules.findings import Findings, Missable, Question
 from glasstree.rules.privacy import FEWEST_ROWS, shareable_sets
 from glasstree.rules.rules import Rules

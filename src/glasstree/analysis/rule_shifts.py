@@ -33,7 +33,7 @@ def rule_shifts(renewed: Surrogate, surrogate: Surrogate, rules: Rules, was: Sha
     """`renewed` has the later table's tally, and `was` is each node's earlier fidelity."""
     now, before, nodes = renewed.tally, surrogate.tally, rules.nodes
     fidelity = now.fidelity
-    shares = [Share(each.share, independent_rows(each)) for each in (now, before)]
+    shares = [Share(each.share, independent_by_node(each)) for each in (now, before)]
     changed: dict[str, Mask] = {
         "rows": differ(shares[0], shares[1], _SURE),
         "fidelity": differ(Share(fidelity.share, fidelity.rows), was, _SURE),
@@ -81,7 +81,7 @@ def accuracy_fell(renewed: Surrogate, surrogate: Surrogate) -> bool:
 def _accuracy(surrogate: Surrogate) -> Share:
     tally = surrogate.tally
     assert tally.truth is not None
-    rows = tally.truth[:, 0] * independent_rows(tally) / tally.rows[0]
+    rows = tally.truth[:, 0] * independent_by_node(tally) / tally.rows[0]
     return Share(surrogate.truth_figures["model_accuracy"].clip(0, 1), rows)
 
 
@@ -103,7 +103,7 @@ def _means_differ(now: Tally, before: Tally) -> Mask:
     means, variances = [], []
     for tally in (now, before):
         assert tally.moments is not None
-        rows = independent_rows(tally) * tally.share
+        rows = independent_by_node(tally) * tally.share
         sums = tally.moments.with_weight(tally.weight)
         spread = ratio(variance(sums), tally.weight) * tally.moments.unit**2
         means.append(tally.moments.means(tally.weight))
@@ -112,7 +112,7 @@ def _means_differ(now: Tally, before: Tally) -> Mask:
     return np.asarray(np.abs(means[0] - means[1]) > _SURE * np.sqrt(variances[0] + variances[1]))
 
 
-def independent_rows(tally: Tally) -> Array:
+def independent_by_node(tally: Tally) -> Array:
     """Of the whole table, taking a unit's rows to fall in one rule."""
     pairs = tally.tested[0, 1] if tally.pairs is None else tally.pairs[0]
     return ratio(tally.tested[0, 0] ** 2 * tally.rows[0], pairs * tally.scored[0])

@@ -11,7 +11,7 @@ import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.fit.segments import Described, Search, Stakes, evidence, usual_price
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.independence import independent_rows, share_among, unit_numbers
 from glasstree.rules.conditions import Condition
 from glasstree.rules.filters import filter_text

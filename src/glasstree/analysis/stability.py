@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.holdout import draw_units
 from glasstree.pipeline.query import make_synthetic, plan_queries
 from glasstree.pipeline.train import train

@@ -15,15 +15,16 @@ from glasstree.blackbox.columns import model_columns
 from glasstree.blackbox.model import BlackBox
 from glasstree.blackbox.spelling import for_file
 from glasstree.errors import GlasstreeError, require_columns
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.request import chosen_columns
 from glasstree.rules.rules import NO_RULE, Rules
 from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.wording import for_the_terminal, no_rule_text, printable
 from glasstree.table.columns import Column, as_label, label_text
+from glasstree.table.conversions import as_pandas
 from glasstree.table.dummies import BLANK, real_table
 from glasstree.table.features import Feature
-from glasstree.table.frames import Table, as_pandas, as_table
+from glasstree.table.frames import Table, as_table
 from glasstree.target import Target
 from glasstree.target.answers import Answers
 

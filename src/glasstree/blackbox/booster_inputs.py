@@ -8,7 +8,7 @@ import pandas as pd
 
 from glasstree.blackbox.matching import as_categories, in_model_order
 from glasstree.errors import ModelError
-from glasstree.table.frames import is_frame
+from glasstree.table.conversions import is_frame
 
 
 class Inputs(NamedTuple):

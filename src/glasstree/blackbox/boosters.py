@@ -13,7 +13,7 @@ from glasstree.blackbox.estimators import estimator
 from glasstree.blackbox.loading import FROM_WRAPPER
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import ModelError
-from glasstree.table.frames import is_frame
+from glasstree.table.conversions import is_frame
 
 
 def xgboost_booster(booster: Any) -> BlackBox:

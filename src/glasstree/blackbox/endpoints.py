@@ -11,7 +11,7 @@ from glasstree.blackbox.http import Server
 from glasstree.blackbox.model import BlackBox
 from glasstree.blackbox.tensors import Input, as_tensors, named_columns
 from glasstree.errors import GlasstreeError, ModelError, listing
-from glasstree.table.frames import as_pandas, is_frame
+from glasstree.table.conversions import as_pandas, is_frame
 
 _INTEGERS = {f"{kind}{bits}" for kind in ("INT", "UINT") for bits in (8, 16, 32, 64)}
 _DTYPES = {"BOOL": "bool", "BYTES": "object", "FP16": "f2", "FP32": "f4", "FP64": "f8"} | {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from glasstree.blackbox.columns import find_columns
 from glasstree.table.columns import as_label, label_text
-from glasstree.table.frames import as_pandas, is_frame
+from glasstree.table.conversions import as_pandas, is_frame
 
 
 def in_model_order(rows: Any, wanted: Sequence[str]) -> pd.DataFrame:

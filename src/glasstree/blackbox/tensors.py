@@ -10,7 +10,7 @@ from glasstree.arrays import Array
 from glasstree.blackbox.matching import in_model_order
 from glasstree.errors import ModelError
 from glasstree.table.columns import as_label, label_text
-from glasstree.table.frames import as_pandas
+from glasstree.table.conversions import as_pandas
 
 
 class Input(NamedTuple):

@@ -10,8 +10,8 @@ from glasstree.arrays import Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.fit.binning import MAX_CATEGORIES
 from glasstree.fit.thresholds import short_quantiles
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.features import feature_of, is_misnamed, with_dummies_merged
-from glasstree.pipeline.gather import Context
 from glasstree.pipeline.special_values import suggestion
 from glasstree.rules.headline import beats_the_baseline
 from glasstree.rules.histograms import Histogram, histogram, is_rare, shared_range
@@ -27,7 +27,8 @@ def describe(context: Context, workers: Workers) -> tuple[Context, list[str]]:
     context = with_dummies_merged(context)
     rows, usable = context.rows, set(context.as_features(context.columns.usable))
     least, table = context.request.settings.min_category_rows, rows.table
-    columns = [table.column(name) for name in context.has_gaps] if table.columns(workers) else []
+    table.read_ahead(workers)
+    columns = [table.column(name) for name in context.has_gaps]
     features = tuple(
         workers.for_rows(len(rows)).map(
             lambda c: feature_of(c, context, usable=c.name in usable), columns

@@ -7,7 +7,7 @@ import pandas as pd
 
 from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError, listing
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.owners import strict_owners
 from glasstree.rules.histograms import owners_needed
 from glasstree.table.columns import Column, as_label, label_text

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from glasstree.arrays import Floats, Ints, Mask
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.rules.cut import Cut
 from glasstree.rules.rules import Cuts, Rules
 from glasstree.rules.tally import Tally

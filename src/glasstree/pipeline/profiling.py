@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from glasstree.arrays import Ints
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.describe import shareable_edges
-from glasstree.pipeline.gather import Context
 from glasstree.pipeline.independence import independent_rows, unit_numbers
 from glasstree.rules.histograms import shared_range
 from glasstree.rules.interval import ratio
@@ -37,7 +37,9 @@ def profile(context: Context, surrogate: Surrogate) -> Profile:
         own = outline(
             context,
             some,
-            *bins_of(feature, column, edges, named=(named := at in used or feature.is_declared)),
+            *bins_of(
+                feature, column, edges, named=(named := feature.names_its_values(used=at in used))
+            ),
         )
         # A bucket of a few rows could be one person's value.
         fewest = FEWEST_ROWS / len(some) * (feature.kind == "category" and not named)

@@ -9,7 +9,7 @@ from glasstree.arrays import Floats, Ints
 from glasstree.blackbox.asking import Asker
 from glasstree.errors import GlasstreeError, ModelError, Outage
 from glasstree.fit.synthetic.synthesis import synthesise
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.permutation import measure_permutation
 from glasstree.rules.surrogate import Permutation
 from glasstree.target.answers import Answers

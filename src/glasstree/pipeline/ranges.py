@@ -6,7 +6,7 @@ Percentiles do not add up over batches, so they come from a sample's worth of ro
 import numpy as np
 
 from glasstree.arrays import Floats, Ints
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.sample import SAMPLE_ROWS
 from glasstree.rules.rules import Cuts
 from glasstree.rules.shape import Nodes

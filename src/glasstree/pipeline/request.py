@@ -26,7 +26,7 @@ ROLES = ("y", "groups", "sample_weight")
 BY = "by "
 
 
-class Columns(NamedTuple):
+class ColumnUse(NamedTuple):
     """Of those `kept`: what a first pass reads, what the model gets, and what rules may use."""
 
     kept: list[str]
@@ -90,13 +90,13 @@ class Request:
         stored = f"column “{column}”" if isinstance(column, str) else "stored predictions"
         return self.model_name or (self.box.name if self.box else stored)
 
-    def spelt_for(self, source: Source, columns: Columns) -> "Request":
+    def spelt_for(self, source: Source, columns: ColumnUse) -> "Request":
         """With a model that gets the cells of a file in the spelling that it knows."""
         return replace(
             self, box=self.box and for_file(self.box, columns.model, source.table, self.settings)
         )
 
-    def columns(self, source: Source) -> Columns:
+    def columns(self, source: Source) -> ColumnUse:
         """The groups' column stays one of the table's; the weights', only if it is asked for."""
         names, by_row = source.names, dict(self.by_row)
         wanted = {*(self.box.columns if self.box else ()), *map(str, as_list(self.features))}
@@ -142,7 +142,7 @@ class Request:
             name for name in kept if name in wanted or not (self.box and self.box.from_file)
         ]
         reading = Reading(list(dict.fromkeys([*own, *taken])), own, by_row)
-        return Columns(kept, reading, taken, taken if self.features is None else usable)
+        return ColumnUse(kept, reading, taken, taken if self.features is None else usable)
 
 
 def _real(name: str, names: Sequence[str]) -> list[str]:
@@ -178,7 +178,7 @@ def as_list(given: Any) -> list[Any]:
 
 
 def chosen_columns(names: Sequence[str], given: Any) -> list[str]:
-    """Columns by name, or by position if the name is a whole number that no column has."""
+    """ColumnUse by name, or by position if the name is a whole number that no column has."""
     known, found = set(names), set()
     for name in as_list(given):
         if str(name) in known or named_after(str(name), names):

@@ -5,9 +5,10 @@ from functools import partial
 
 from glasstree.errors import GlasstreeError
 from glasstree.fit.compiling import on_compiling
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.count import Counted
 from glasstree.pipeline.describe import describe, histograms, require_something_to_say
-from glasstree.pipeline.gather import Context, fingerprint, gathering
+from glasstree.pipeline.gather import fingerprint, gathering
 from glasstree.pipeline.groups.breakdown import break_down, examined, with_small_groups_withheld
 from glasstree.pipeline.groups.choosing import with_groupings
 from glasstree.pipeline.groups.swapping import swap_budget
@@ -18,10 +19,11 @@ from glasstree.pipeline.ranges import score_ranges
 from glasstree.pipeline.request import Request
 from glasstree.pipeline.train import prepare_search, train, with_enough_rows
 from glasstree.progress import silent
+from glasstree.rules.origin import Origin
 from glasstree.rules.privacy import with_overlaps_withheld
 from glasstree.rules.rules import Rules
 from glasstree.rules.shape import beyond_children
-from glasstree.rules.surrogate import Origin, Surrogate
+from glasstree.rules.surrogate import Surrogate
 from glasstree.rules.tally import Tally
 from glasstree.table.dummies import real_table
 from glasstree.table.features import Feature

@@ -14,7 +14,7 @@ import numpy as np
 from glasstree.arrays import Floats, Hashes, Ints, Label, Mask
 from glasstree.blackbox.asking import Asker
 from glasstree.errors import GlasstreeError
-from glasstree.pipeline.request import Columns, Request
+from glasstree.pipeline.request import ColumnUse, Request
 from glasstree.pipeline.rows import Rows, concatenated, read_rows
 from glasstree.pipeline.weights import Scale
 from glasstree.progress import silent
@@ -62,7 +62,7 @@ class Survey:
         return np.flatnonzero(_keys(self.sample, seed) <= np.uint64(limit))
 
 
-def survey(source: Source, request: Request, columns: Columns, size: int | None = None) -> Survey:
+def survey(source: Source, request: Request, columns: ColumnUse, size: int | None = None) -> Survey:
     settings, box, streamed = request.settings, request.box, source.table is None
     progress = silent if streamed else request.progress
     asker = Asker(box, columns.model, settings, progress, with_chances=True) if box else None

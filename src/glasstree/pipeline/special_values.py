@@ -7,7 +7,7 @@ import numpy as np
 
 from glasstree.arrays import Floats
 from glasstree.errors import listing
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.table.columns import number_text
 
 _ROWS, _MOST_COLUMNS = 2_000, 200

@@ -14,7 +14,7 @@ from glasstree.fit.fitting import Limits
 from glasstree.fit.lists.goal import Goal
 from glasstree.fit.search.ahead import compile_ahead
 from glasstree.fit.training_set import TrainingSet
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.learners import Learner, ListLearner, TreeLearner, share_of
 from glasstree.pipeline.opening import READABLE_RULES
 from glasstree.pipeline.query import Synthetic

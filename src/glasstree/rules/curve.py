@@ -49,6 +49,6 @@ def rules_to_reach(surrogate: Surrogate, name: str, wanted: object) -> int:
         warnings.warn(
             f"Only the rule that always gives one answer reaches fidelity {wanted}, and it misses "
             "every row of the other classes. For rules that describe one of those, pass focus.",
-            stacklevel=3,
+            stacklevel=4,
         )
     return int(enough[0])

@@ -159,7 +159,7 @@ def shareable_sets(
 def private_features(cuts: Cuts) -> tuple[Feature, ...]:
     used = set(cuts.used)
     return tuple(
-        f if at in used or f.is_declared else replace(f, categories=(), names=())
+        f if f.names_its_values(used=at in used) else replace(f, categories=(), names=())
         for at, f in enumerate(cuts.features)
     )
 
@@ -167,7 +167,7 @@ def private_features(cuts: Cuts) -> tuple[Feature, ...]:
 def is_secret(features: Sequence[Feature], asked: Condition, named: Set[int]) -> bool:
     """Whether it lists categories of a feature that is not `named`."""
     own = features[asked.feature]
-    hidden = asked.feature not in named and not own.is_declared
+    hidden = not own.names_its_values(used=asked.feature in named)
     return hidden and isinstance(asked, Choice) and bool(listed(own, asked)[1])
 
 

@@ -1,7 +1,7 @@
 """All that an explanation knows, whatever its cut. It holds aggregates only, never a row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,7 @@ from glasstree.rules.groups import Breakdown
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.interval import Figure, ratio, verdicts
 from glasstree.rules.moments import r2_figure, variance
+from glasstree.rules.origin import Origin
 from glasstree.rules.per_class import Catch, catch
 from glasstree.rules.profile import Profile
 from glasstree.rules.rules import Cuts, Rules
@@ -22,52 +23,9 @@ from glasstree.table.columns import Column
 from glasstree.table.dummies import Naming, real_table
 from glasstree.table.features import names_in
 from glasstree.table.frames import Table
-from glasstree.table.layout import Layout
 from glasstree.target import Target
 from glasstree.target.classes import Classes
-
-
-@dataclass(frozen=True)
-class Kinship:
-    """What was found of the rows' dependence, which is needed to hold the same rows out again.
-
-    Copies are alike on `record_columns`, or without them identical. `run_rows` is 0 without runs.
-    """
-
-    # Columns that neither the model nor the rules get.
-    ignored: tuple[str, ...] = ()
-    record_columns: tuple[str, ...] = ()
-    run_rows: int = 0
-    # How many times longer the runs would have to be to be independent.
-    shortfall: float = 1
-    # Units with a lower draw are held out. Each `salt` gives other draws.
-    cutoff: float = 0
-    salt: int = 0
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where an explanation came from, for the reader who must file it.
-
-    `groups` and `weights` are a column's name, or else say whether values were given.
-    """
-
-    model: str
-    data: str | None
-    fingerprint: str
-    named_columns: bool
-    synthetic_rows: int
-    settings: Settings
-    version: str
-    groups: str | bool = False
-    weights: str | bool = False
-    kinship: Kinship = Kinship()
-    heldout_fingerprint: str | None = None
-    # The table's real columns, if some features are made of several.
-    columns: tuple[str, ...] = ()
-    layout: Layout = field(default_factory=Layout)
-    # What puts the whole result in doubt.
-    warnings: tuple[str, ...] = ()
+from glasstree.workers import BLOCK_ROWS, Workers
 
 
 @dataclass(frozen=True)
@@ -267,6 +225,11 @@ class Surrogate:
         require_columns(naming.columns(wanted), table.names)
         table = naming.view(table)
         return {at: features[at].read(table.column(naming.names[at])) for at in wanted}
+
+    def route(self, rules: Rules, table: Table) -> Ints:
+        columns = self.read(table, rules.used)
+        with Workers(None if table.n_rows > BLOCK_ROWS else 1) as workers:
+            return rules.route(columns, table.n_rows, workers)
 
     def says(self, nodes: Ints) -> Array:
         """Each node's answer. -1 is no node."""

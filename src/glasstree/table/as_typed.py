@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from glasstree.table.layout import Layout
 
 _KEY, _GLANCE = "glasstree", 2_000
-Columns = Mapping[str, pa.Array]
+Cells = Mapping[str, pa.Array]
 
 
 class AsTyped(str):
@@ -26,7 +26,7 @@ class AsTyped(str):
 
     @classmethod
     def attached(
-        cls, frame: pd.DataFrame, layout: Layout, read: Columns, typed: Columns
+        cls, frame: pd.DataFrame, layout: Layout, read: Cells, typed: Cells
     ) -> pd.DataFrame:
         note = frame.attrs[_KEY] = cls("read from a file")
         note._columns, note.layout = {}, layout

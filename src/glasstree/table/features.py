@@ -65,6 +65,10 @@ class Feature:
         """Whether its categories are the table's layout, and not what some cells happen to hold."""
         return self.ordered or self.dummies is not None
 
+    def names_its_values(self, *, used: bool) -> bool:
+        """Whether its categories may be shown and saved, given whether some rule uses it."""
+        return used or self.is_declared
+
     def name_of(self, value: Label) -> str:
         """What readers call one of its values."""
         return self._names.get(text := label_text(value), text)

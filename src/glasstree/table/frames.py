@@ -15,7 +15,10 @@ from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.table.as_typed import AsTyped, without_spellings
 from glasstree.table.columns import Column, read_arrow, read_column
-from glasstree.workers import SERIAL, Workers
+from glasstree.table.conversions import (
+    conformed,
+)
+from glasstree.workers import Workers
 
 MAX_COLUMNS = 20_000
 MAX_DENSE_BYTES = 2_000_000_000
@@ -41,10 +44,12 @@ class Table(ABC):
             self._columns[name] = self._read(name)
         return self._columns[name]
 
-    def columns(self, workers: Workers = SERIAL) -> list[Column]:
+    def read_ahead(self, workers: Workers) -> None:
         unread = [name for name in self.names if name not in self._columns]
         workers.for_rows(self.n_rows).map(self.column, unread)
-        return [self._columns[name] for name in self.names]
+
+    def columns(self) -> list[Column]:
+        return [*map(self.column, self.names)]
 
     def select(self, names: Sequence[str]) -> "Table":
         return self if list(names) == self.names else self.held_as(self._select(names))
@@ -243,10 +248,6 @@ def check_width(n_columns: int) -> None:
         raise GlasstreeError(f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
-def is_frame(rows: Any) -> bool:
-    return hasattr(rows, "columns")
-
-
 def stacked(tables: Sequence[Table]) -> Table:
     """Batches of one source, which are all Arrow or all pandas, as one table."""
     frames = [table.take(slice(None)) for table in tables]
@@ -255,49 +256,6 @@ def stacked(tables: Sequence[Table]) -> Table:
     # Batches that know different categories would otherwise turn to text.
     coded = frames[0].select_dtypes("category").columns
     return as_table(pd.concat(frames, ignore_index=True).astype(dict.fromkeys(coded, "category")))
-
-
-def as_pandas(rows: Any) -> pd.DataFrame:
-    """For a model that takes nothing else. An array's columns are numbered."""
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    if hasattr(rows, "to_pandas"):
-        return pd.DataFrame(rows.to_pandas())
-    return pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows)
-
-
-def ordered_categories(values: Any) -> Any:
-    """As a Series, since an array would lose their order. Other values stay as they are."""
-    if type(getattr(values, "dtype", None)).__name__ == "Enum":
-        values = pd.Categorical(values.to_list(), values.dtype.categories.to_list(), ordered=True)
-    return pd.Series(values) if isinstance(values, pd.Categorical) and values.ordered else values
-
-
-def exact_frame(table: pa.Table) -> pd.DataFrame:
-    """Whole numbers with gaps turn to floats in pandas, which would merge long IDs."""
-    frame: pd.DataFrame = table.to_pandas()
-    for name in frame.select_dtypes("float64").columns.intersection(table.column_names):
-        if pa.types.is_integer(table[name].type) and frame[name].abs().max() >= 2**53:
-            exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-            frame[name] = table[name].to_pandas(types_mapper=exact.get).array
-    return frame
-
-
-def with_nan_for_none(frame: pd.DataFrame) -> pd.DataFrame:
-    """As pandas reads text. An encoder that learned NaN takes None for an unseen value."""
-    for at in np.flatnonzero(frame.dtypes == np.dtype(object)).tolist():
-        cells = frame.iloc[:, at]
-        frame.isetitem(at, np.where(cells.isna(), np.nan, cells.to_numpy()))
-    return frame
-
-
-def conformed(frame: pd.DataFrame, model: "nw.DataFrame[Any]") -> "nw.DataFrame[Any]":
-    """A pandas frame in another frame's library, with that frame's dtypes."""
-    try:
-        cells = pa.Table.from_pandas(frame, model[:0].to_arrow().schema, preserve_index=False)
-    except pa.ArrowException as error:
-        raise GlasstreeError(f"A value does not fit its column's type: {error}") from error
-    return nw.from_arrow(cells, backend=model.implementation)
 
 
 def as_table(data: Any, names: Sequence[object] | None = None) -> Table:

@@ -14,7 +14,8 @@ import pandas as pd
 from glasstree.arrays import Hashes, Mask
 from glasstree.errors import GlasstreeError, ModelError
 from glasstree.progress import Progress
-from glasstree.table.frames import Table, as_table, ordered_categories
+from glasstree.table.conversions import ordered_categories
+from glasstree.table.frames import Table, as_table
 from glasstree.table.hashing import hashes_and_gaps
 from glasstree.workers import SERIAL, Workers
 
@@ -49,7 +50,7 @@ class Reading:
             for role, given in self.by_row.items()
         }
         own = table.select(self.columns)
-        own.columns(workers)
+        own.read_ahead(workers)
         hashes, gaps = hashes_and_gaps([own.column(name) for name in self.hashed], workers)
         return Batch(own, start, hashes, gaps, by_row)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from glasstree.arrays import Array, Label
 from glasstree.errors import ModelError, listing
 from glasstree.table.columns import as_label
-from glasstree.table.frames import as_pandas, is_frame, ordered_categories
+from glasstree.table.conversions import as_pandas, is_frame, ordered_categories
 
 # Servers round their probabilities.
 ROUNDING = 0.02

@@ -1,6 +1,6 @@
 // Where two models disagree: on a comparison's own page, or one that came with another's.
 import { count, percent } from "../format.ts";
-import { type Child, html } from "../dom.ts";
+import { type Child, html, sum } from "../dom.ts";
 import type { State } from "../model/state.ts";
 import type { Changes } from "../summary.ts";
 import { aside, note, report, section } from "./report.ts";
@@ -32,7 +32,7 @@ export function changes({ summary }: State): HTMLElement | null {
   if (!kinds.length) return section(title, lead, note("They agree on every row."));
   return section(
     title,
-    `${lead} They disagree on ${count(kinds.reduce((all, kind) => all + kind.rows, 0))}.`,
+    `${lead} They disagree on ${count(sum(kinds.map(({ rows }) => rows)))}.`,
     ...places(summary.changes),
     html("h3", {}, "Which way they disagree"),
     report(

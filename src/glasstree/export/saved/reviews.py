@@ -70,7 +70,7 @@ def _fits(profile: Profile, file: File) -> bool:
         if not 0 <= at < len(file.features):
             return False
         feature, shares = file.features[at], (column.gaps, *column.shares)
-        named = feature.gap if at in file.histograms or feature.is_declared else BUCKETS
+        named = feature.gap if feature.names_its_values(used=at in file.histograms) else BUCKETS
         ranges = len(column.edges) + 1 + len(feature.special)
         n_bins = named if feature.kind == "category" else ranges
         if len(column.shares) != n_bins or not 0 <= min(shares) <= max(shares) <= 1:

@@ -9,8 +9,9 @@ from glasstree.rules.findings import Findings
 from glasstree.rules.groups import Breakdown
 from glasstree.rules.histograms import Histogram
 from glasstree.rules.interval import Dependence
+from glasstree.rules.origin import Origin
 from glasstree.rules.profile import Profile
-from glasstree.rules.surrogate import Origin, Permutation
+from glasstree.rules.surrogate import Permutation
 from glasstree.table.features import Feature
 from glasstree.target import Target
 

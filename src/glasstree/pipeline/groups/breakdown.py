@@ -9,7 +9,7 @@ import numpy as np
 
 from glasstree.arrays import Array, Floats, Ints, Mask
 from glasstree.errors import ModelError, Outage
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.groups.coding import Grouping
 from glasstree.pipeline.groups.counting import ROWS, WEIGHTS, GroupCounter, members
 from glasstree.pipeline.groups.proxies import find_proxies

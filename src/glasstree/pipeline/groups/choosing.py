@@ -7,9 +7,9 @@ import pandas as pd
 
 from glasstree.arrays import Label
 from glasstree.errors import GlasstreeError
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.describe import shareable_edges
 from glasstree.pipeline.features import named_values
-from glasstree.pipeline.gather import Context
 from glasstree.pipeline.groups.coding import Grouping
 from glasstree.table.columns import Column, label_text
 from glasstree.table.dictionary import Entry

@@ -33,11 +33,15 @@ class Grouping:
         own = self.feature
         if own.kind == "category":
             named = dict(own.names)
-            return (*(named.get(label_text(c), c) for c in own.categories), OTHER, MISSING)
+            return (
+                *(own.name_of(c) if label_text(c) in named else c for c in own.categories),
+                OTHER,
+                MISSING,
+            )
         ranges = (Range(0, *ends, gaps=False) for ends in pairwise([-inf, *self.edges, inf]))
         return (
             *(condition_text(own, each) for each in ranges),
-            *dict(own.special).values(),
+            *(own.name_of(value) for value, _ in own.special),
             OTHER,
             MISSING,
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glasstree.arrays import Array, Floats, Ints
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.rules.groups import Proxy
 from glasstree.table.columns import Column
 from glasstree.table.hashing import scramble

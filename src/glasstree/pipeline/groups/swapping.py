@@ -4,7 +4,7 @@ import numpy as np
 
 from glasstree.arrays import Ints
 from glasstree.blackbox.asking import Asker
-from glasstree.pipeline.gather import Context
+from glasstree.pipeline.context import Context
 from glasstree.pipeline.groups.coding import Grouping
 from glasstree.pipeline.groups.counting import members
 from glasstree.rules.groups import DirectUse

@@ -12,7 +12,7 @@ from glasstree.pipeline.holdout.copies import Copies, find_copies, record_hashes
 from glasstree.pipeline.holdout.groups import are_unrelated, chains
 from glasstree.pipeline.holdout.serial import memory_of
 from glasstree.pipeline.rows import Rows, Units
-from glasstree.rules.surrogate import Kinship
+from glasstree.rules.origin import Kinship
 from glasstree.table.columns import Column
 from glasstree.table.hashing import scramble
 

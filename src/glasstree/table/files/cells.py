@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from glasstree.errors import Unclear
-from glasstree.table.as_typed import AsTyped, Columns
+from glasstree.table.as_typed import AsTyped, Cells
+from glasstree.table.conversions import exact_frame, with_nan_for_none
 from glasstree.table.files import spellings
 from glasstree.table.files.options import Options
 from glasstree.table.files.sheets import Sheet
 from glasstree.table.files.spellings import matching
-from glasstree.table.frames import exact_frame, with_nan_for_none
 from glasstree.table.layout import Layout, Spelling
 from glasstree.workers import Workers
 
@@ -33,7 +33,7 @@ def type_cells(sheet: Sheet, options: Options) -> pd.DataFrame:
 
 
 def _typed(sheet: Sheet, options: Options, workers: Workers) -> pd.DataFrame:
-    def each(task: Callable[[str, pa.Array], Result], columns: Columns) -> dict[str, Result]:
+    def each(task: Callable[[str, pa.Array], Result], columns: Cells) -> dict[str, Result]:
         return dict(
             zip(columns, workers.map(lambda pair: task(*pair), columns.items()), strict=True)
         )

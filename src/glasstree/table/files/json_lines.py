@@ -8,9 +8,9 @@ import pyarrow.json
 
 from glasstree.errors import GlasstreeError
 from glasstree.table.as_typed import AsTyped
+from glasstree.table.conversions import exact_frame
 from glasstree.table.files.options import Options
 from glasstree.table.files.spellings import matching, read_dates
-from glasstree.table.frames import exact_frame
 from glasstree.table.layout import Layout, Spelling
 
 _ISO_TIME = r"^\d{4}-\d\d-\d\dT"

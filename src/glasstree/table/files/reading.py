@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from glasstree.errors import GlasstreeError, Unclear
 from glasstree.table.as_typed import AsTyped
+from glasstree.table.conversions import exact_frame
 from glasstree.table.files.cells import type_cells
 from glasstree.table.files.delimited import read_delimited
 from glasstree.table.files.json_lines import read_json_lines
 from glasstree.table.files.options import Options
 from glasstree.table.files.workbooks import WORKBOOKS, read_workbook
-from glasstree.table.frames import exact_frame
 from glasstree.table.layout import Layout
 from glasstree.table.parquet_files import is_parquet, read_parquet
 
