@@ -1,4 +1,5 @@
 import argparse
+import time
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +12,7 @@ NAMES = [
     "honesty",
     "dependence",
     "review",
+    "release",
     "speed",
     "scores",
     "inputs",
@@ -27,4 +29,6 @@ warnings.simplefilter("ignore")
 import_module("benchmarks.measuring").warm_up()
 for name in arguments.names or NAMES:
     print(f"\n## {name}", flush=True)
+    started = time.monotonic()
     import_module(f"benchmarks.{name}").run(arguments.data.resolve())
+    print(f"\nThat took {time.monotonic() - started:.0f} s.")

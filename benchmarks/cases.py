@@ -66,17 +66,3 @@ def make_case(data: Path, name: str, kind: str, most: int = 6_000, fresh: int = 
     trained = train_on_half(ModelKind(kind), X.iloc[some], y.iloc[some], None, 0)
     unseen = some[trained.unseen_rows]
     return Case(trained.model, X.iloc[unseen], y.iloc[unseen], X.iloc[rest])
-
-
-def large_table(n_rows: int, width: int = 20, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    X = np.random.default_rng(seed).normal(size=(n_rows, width))
-    return X, smooth_model(X)
-
-
-def smooth_model(X: np.ndarray) -> np.ndarray:
-    return (smooth_score(X) > 0).astype(np.int8)
-
-
-def smooth_score(X: np.ndarray) -> np.ndarray:
-    weights = np.random.default_rng(99).normal(size=20)
-    return X[:, :20] @ weights + 2 * X[:, 0] * X[:, 1]

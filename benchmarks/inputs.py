@@ -18,13 +18,13 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 import glasstree
-from benchmarks.cases import large_table
 from benchmarks.measuring import Timed, process, seconds, table
+from benchmarks.probes import large_table
 
 SIZES = (1_000, 1_000_000)
 GROWTH = """
 import resource, time
-from benchmarks.cases import *
+from benchmarks.probes import *
 from benchmarks.measuring import warm_up
 warm_up()
 X, y = large_table({n_rows}, {width})

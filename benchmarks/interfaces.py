@@ -1,4 +1,4 @@
-"""Every feature, through each interface, on a small, a middling and a large table."""
+"""Every feature, through each interface, on a small and a large table and at ten times each."""
 
 import json
 import subprocess
@@ -7,119 +7,154 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
 import joblib
+import numpy as np
+import pandas as pd
 from websocket import create_connection
 
 import glasstree
 from benchmarks.cases import make_case, read
 from benchmarks.measuring import Timed, process, seconds, table
 
-TABLES = {"titanic": "891 rows", "heloc": "10,459", "flights": "327,346"}
+# Each table, with how many times its rows, and a column to break it down by.
+TABLES = [("credit", 1, "housing"), ("credit", 10, "housing")]
+TABLES += [("flights", 1, "origin"), ("flights", 10, "origin")]
+_ONCE_ABOVE_ROWS = 1_000_000
 
 
-def library(data: Path, name: str, folder: Path) -> dict[str, float]:
-    (X, y), fitted = read(data, name), make_case(data, name, "lda").model
-    model = Timed(fitted.predict)
+def enlarged(X: pd.DataFrame, y: pd.Series, times: int) -> tuple[pd.DataFrame, pd.Series]:
+    """New rows take a third of their cells from other rows, so that they are no copies."""
+    random, own = np.random.default_rng(0), np.tile(np.arange(len(X)), times)
+    mixing = (np.arange(len(own)) >= len(X)) / 3
+
+    def cells(column: pd.Series) -> pd.Series:
+        rows = np.where(random.random(len(own)) < mixing, random.permutation(own), own)
+        return column.iloc[rows].reset_index(drop=True)
+
+    return pd.DataFrame({name: cells(X[name]) for name in X}), y.iloc[own].reset_index(drop=True)
+
+
+def library(X: pd.DataFrame, y: pd.Series, fitted: object, by: str, folder: Path) -> dict:
+    model, chances = Timed(fitted.predict), Timed(lambda rows: fitted.predict_proba(rows)[:, 1])
+    said, places = pd.Series(model(X)), np.arange(len(X))
+    rare, weight = said.value_counts().idxmin(), 1 + places % 5
     ex = glasstree.explain(model, X, y)
     ex.save(folder / "ex.json")
     joblib.dump(fitted, folder / "model.joblib")
-    X.assign(truth=y, said=fitted.predict(X)).to_csv(folder / "table.csv", index=False)
-    widget, other = ex.widget(), model(X[::-1])
+    more = {"truth": y, "said": said, "chance": chances(X), "weight": weight, "team": places // 5}
+    X.assign(**more).to_csv(folder / "table.csv", index=False)
+    explain, widget = partial(glasstree.explain, model, X, y), ex.widget()
+    compared = glasstree.compare(model, y, X)
     steps: dict[str, Callable[[], object]] = {
-        "explain": lambda: glasstree.explain(model, X, y),
         "read_table": lambda: glasstree.read_table(folder / "table.csv"),
-        "prune, rules and print": lambda: str(ex.prune(rules=20)),
+        "explain": explain,
+        "with weights and groups": partial(explain, sample_weight=weight, groups=places // 5),
+        "with by": partial(explain, by=by),
+        "as lists": partial(explain, shape="list"),
+        "with a focus": partial(explain, focus=rare),
+        "as a score": lambda: glasstree.explain(chances, X, imitate="score"),
         "predict": lambda: ex.predict(X),
+        "heldout": ex.heldout,
         "blind_spots": ex.blind_spots,
         "model_errors": ex.model_errors,
+        "by, afterwards": lambda: ex.by(by),
         "features, shuffled afresh": lambda: ex.features(shuffles=2_000),
         "why": lambda: ex.why(X[:1]),
         "stability, each resample": lambda: ex.stability(resamples=1),
-        "evaluate": lambda: ex.evaluate(X),
-        "compare": lambda: glasstree.compare(model, other, X),
+        "evaluate, with its page": lambda: ex.evaluate(X[::-1], y=y[::-1]).to_html(),
+        "compare": lambda: glasstree.compare(model, y, X),
+        "changes": compared.changes,
         "to_html": lambda: ex.prune(rules=20).to_html(),
-        "SQL, Python, CSV and Markdown": lambda: (
-            ex.to_sql("postgres"),
-            ex.to_python(),
-            ex.to_csv(),
-            ex.to_markdown(),
-        ),
+        "print, SQL, Python, CSV and Markdown": lambda: [
+            str(ex),
+            *(ex.export(kind, dialect="postgres") for kind in ("sql", "py", "csv", "md")),
+        ],
         "plot, to PNG": lambda: ex.plot(folder / "figure.png"),
         "save and load": lambda: (ex.save(folder / "ex.json"), glasstree.load(folder / "ex.json")),
         "widget": lambda: ex.prune(rules=20).widget(),
         "widget, a new cut": lambda: setattr(widget, "explanation", ex.prune(rules=9)),
     }
-    return {step: seconds(action, 2, model) for step, action in steps.items()}
+    repeats = 1 if len(X) > _ONCE_ABOVE_ROWS else 2
+    return {
+        step: seconds(action, repeats, chances if step == "as a score" else model)
+        for step, action in steps.items()
+    }
 
 
-def commands(folder: Path) -> dict[str, str]:
+def commands(folder: Path, by: str) -> dict[str, str]:
     model = "--model model.joblib --trust"
+    table = "table.csv --drop weight --drop team --drop chance"
     lines = {
-        "explain --predictions": "explain table.csv --predictions said --target truth -o a.html",
-        "explain --model": f"explain table.csv {model} --target truth -o a.html",
-        "explain --train boosting": "explain table.csv --train boosting --target truth --drop said",
-        "check": f"check ex.json table.csv {model}",
-        "compare": "compare table.csv --predictions said --predictions truth",
+        "explain --predictions": f"explain {table} --predictions said --target truth -o a.html",
+        "explain --model --by": f"explain {table} {model} --target truth --by {by} -o a.html",
+        "explain --model --shape list": f"explain {table} {model} --shape list -o a.html",
+        "explain --train boosting": f"explain {table} --train boosting --target truth --drop said",
+        "check": f"check ex.json table.csv {model} --target truth -o a.html",
+        "compare": f"compare {table} --predictions said --predictions truth",
         "export": "export ex.json -o a.html -o a.sql --dialect postgres",
     }
     runs = {
         name: process("-m", "glasstree", *line.split(), cwd=folder) for name, line in lines.items()
     }
-    return {name: f"{taken:.1f} s, {peak:.0f} MB" for name, (taken, peak, _) in runs.items()}
+    return {name: f"{taken:.1f} s, {peak:,.0f} MB" for name, (taken, peak, _) in runs.items()}
 
 
-def server(folder: Path) -> dict[str, float]:
-    words, started = (
-        [sys.executable, "-m", "glasstree", "serve", "--no-browser"],
-        time.perf_counter(),
-    )
+def server(folder: Path, by: str) -> dict[str, float]:
+    words = [sys.executable, "-m", "glasstree", "serve", folder / "table.csv", "--no-browser"]
+    started, results = time.perf_counter(), []
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as running:
         root, token = running.stdout.readline().strip().split("?token=")
-        with httpx.Client(base_url=root, headers={"X-Token": token}, timeout=60) as client:
-            client.get("").raise_for_status()
-            found, state = {"start": time.perf_counter() - started}, {}
 
-            def upload() -> None:
-                content = (folder / "table.csv").read_bytes()
-                state["table"] = client.post("api/tables?name=t.csv", content=content).json()["key"]
+        def explain(model: str = "said", **options: str) -> None:
+            unused = [name for name in ("said", "chance", "weight", "team") if name != model]
+            choice = {"table": "file:table.csv", "model": f"column:{model}", "target": "truth"}
+            with closing(create_connection(f"ws{root[4:]}api/fit?token={token}")) as socket:
+                socket.send(urlencode(choice | {"drop": unused} | options, doseq=True))
+                while "progress" in (news := json.loads(socket.recv())):
+                    pass
+            results.append(news["id"])
 
-            def explain() -> None:
-                choice = {"table": state["table"], "model": "column:said", "target": "truth"}
-                with closing(create_connection(f"ws{root[4:]}api/fit?token={token}")) as socket:
-                    socket.send(urlencode(choice))
-                    while "progress" in (news := json.loads(socket.recv())):
-                        pass
-                state["job"] = f"api/results/{news['id']}"
+        with httpx.Client(base_url=root, headers={"X-Token": token}, timeout=600) as client:
 
-            def ask(path: str) -> Callable[[], object]:
-                return lambda: client.post(
-                    f"{state['job']}/{path}", json={"opened": [0]}
+            def ask(path: str) -> None:
+                client.post(
+                    f"api/results/{results[0]}/{path}", json={"opened": [0]}
                 ).raise_for_status()
 
-            steps = {"upload": upload, "first explain": explain, "the same again": explain}
-            steps |= {"blind spots": ask("findings"), "download": ask("download/html")}
+            client.get("").raise_for_status()
+            found = {"start": time.perf_counter() - started}
+            steps = {
+                "read the table": lambda: client.get("api/table?table=file:table.csv"),
+                "first explain": explain,
+                "the same again": explain,
+                "with by": partial(explain, by=by),
+                "as lists": partial(explain, shape="list"),
+                "as a score": partial(explain, "chance", imitate="score"),
+                "blind spots": partial(ask, "findings"),
+                "download": partial(ask, "download/html"),
+            }
             found |= {step: seconds(action, 1) for step, action in steps.items()}
         running.terminate()
     return found
 
 
 def run(data: Path) -> None:
-    results = []
-    for name in TABLES:
+    results, titles = [], []
+    for name, times, by in TABLES:
+        (X, y), model = enlarged(*read(data, name), times), make_case(data, name, "lda").model
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            results.append([library(data, name, folder), commands(folder), server(folder)])
-    titles = [f"{name} ({size})" for name, size in TABLES.items()]
-    for at, title in enumerate(
-        ["Library: seconds", "Command, from a cold start", "Server: seconds"]
-    ):
-        table(
-            [title, *titles], ([step, *(r[at][step] for r in results)] for step in results[0][at])
-        )
+            own = library(X, y, model, by, folder)
+            results.append([own, commands(folder, by), server(folder, by)])
+        titles.append(f"{name}, {len(X):,} rows")
+    kinds = ["Library: seconds", "Command, from a cold start", "Server: seconds"]
+    for at, kind in enumerate(kinds):
+        table([kind, *titles], ([step, *(r[at][step] for r in results)] for step in results[0][at]))
     starts = {
         "import glasstree": ["-c", "import glasstree"],
         "glasstree --help": ["-m", "glasstree", "--help"],

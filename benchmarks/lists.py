@@ -14,8 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 from wittgenstein import RIPPER
 
 import glasstree
-from benchmarks.cases import Case, large_table, make_case, read, smooth_score
+from benchmarks.cases import Case, make_case, read
 from benchmarks.measuring import Timed, seconds, table
+from benchmarks.probes import large_table, smooth_score
 from benchmarks.rules import GROUPS, SIZES, cart_curve, our_curve, ratio
 
 JUDGED, FLAGGING = [8, 16, 32, 64], 5

@@ -9,8 +9,9 @@ from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeRegressor
 
 import glasstree
-from benchmarks.cases import large_table, make_case, smooth_score
+from benchmarks.cases import make_case
 from benchmarks.measuring import process, seconds, table
+from benchmarks.probes import large_table, smooth_score
 
 SIZES, SEEDS = [2, 4, 8, 16, 32, 64, 128, 256], 1_000
 TABLES = ["flights", "titanic", "breast_cancer", "credit", "heloc"]
@@ -27,7 +28,7 @@ SETTINGS = [
 ]
 MILLION = """
 import glasstree
-from benchmarks.cases import large_table, smooth_score
+from benchmarks.probes import large_table, smooth_score
 X, said = large_table(10**6)
 score = smooth_score(X)
 for answers in said, score:

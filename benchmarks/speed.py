@@ -1,6 +1,5 @@
 """Fitting, side by side with supertree, CART and LightGBM."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -10,11 +9,12 @@ from sklearn.tree import DecisionTreeClassifier
 from supertree import SuperTree
 
 import glasstree
-from benchmarks.cases import large_table, make_case, read
+from benchmarks.cases import make_case, read
 from benchmarks.measuring import Timed, process, seconds, table
+from benchmarks.probes import large_table
 
 FIRST_RUN = "from benchmarks.measuring import warm_up; warm_up()"
-MILLION = f"{FIRST_RUN}; from benchmarks.cases import *; X, y = large_table(10**6)"
+MILLION = f"{FIRST_RUN}; from benchmarks.probes import *; X, y = large_table(10**6)"
 
 
 def supertree_page(X: pd.DataFrame, said: object, path: Path) -> None:
@@ -39,9 +39,6 @@ def run(data: Path) -> None:
                 ["CART and supertree", seconds(lambda: supertree_page(X, said, page), 1)],
             ],
         )
-        cold = {"env": os.environ | {"NUMBA_CACHE_DIR": scratch}}
-        first, second = (process("-c", FIRST_RUN, **cold)[0] for _ in range(2))
-    print(f"\nCompiling takes {first - second:.1f} s.")
 
     X, y = large_table(10**6)
     frame, settings = pd.DataFrame(X), {"objective": "binary", "num_leaves": 256, "verbose": -1}

@@ -6,8 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.cases import large_table
 from benchmarks.measuring import process, table
+from benchmarks.probes import large_table
 
 MILLIONS = 50
 TIMED = """

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
@@ -36,6 +37,14 @@ window.took = async (query, key) => {
 SLIDER, ROOT = "[data-testid=fidelity-slider]", '.node[data-node="0"], .treeNode'
 
 
+class Times(NamedTuple):
+    median: float
+    worst: int
+
+    def __str__(self) -> str:
+        return f"{self.median:.0f} ({self.worst})"
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
@@ -54,12 +63,12 @@ def measure(browser: Browser, path: Path, rest: int) -> list[object]:
         if len(paints) < 5:
             page.close()
 
-    def act(query: str, keys: list[str | None]) -> str:
+    def act(query: str, keys: list[str | None]) -> Times:
         times = []
         for key in keys * 3:
             page.wait_for_timeout(rest)
             times.append(page.evaluate("([query, key]) => took(query, key)", [query, key]))
-        return f"{statistics.median(times):.0f} ({max(times):.0f})"
+        return Times(statistics.median(times), round(max(times)))
 
     fold = act(ROOT, [None, None])
     step = act(SLIDER, ["ArrowLeft", "ArrowRight"]) if page.locator(SLIDER).count() else "no slider"
