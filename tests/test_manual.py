@@ -45,6 +45,11 @@ def test_its_code_runs_and_its_links_lead_somewhere(page, adult, ex, tmp_path, m
             assert result.returncode == 0, result.stderr
 
 
+def test_the_reference_says_what_the_docstrings_do():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_api.py"))
+    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), "Run docs/make_api.py."
+
+
 @pytest.fixture
 def run_example(tmp_path, monkeypatch, capsys):
     def run(name):

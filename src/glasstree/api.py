@@ -61,7 +61,7 @@ def explain(
         shape: "tree", or "list" for rules that are read from the top until one holds. By default
             a tree, or a list if a class is in focus.
         max_rules: The most rules in the whole tree, or None for no limit. A list has 64 at most.
-        max_conditions: The most conditions in a rule of a list.
+        max_conditions: The most conditions in a rule of a list, up to 16.
         max_depth: The most splits above any rule.
         min_rows: The fewest real fitted rows in any rule.
         holdout: The share of rows that is kept from the rules to measure its fidelity.
@@ -69,12 +69,13 @@ def explain(
             long or wide table, and none for an endpoint.
         search: "thorough" grows the rules and then improves them; "greedy" only grows them.
         seed: The same input and seed give the same rules.
-        groups: A column's name, or a value for each row. A group is held out whole or not at all.
+        groups: A column's name, or a value for each row. Each of four or more is held out whole.
         sample_weight: A column's name, or a weight for each row. Counts stay counts of rows, and
             every share and fidelity is weighted.
         by: Columns, or a mapping of names to a value for each row, to break the figures down by.
             The model need not take them. Each gets a place in the page and the saved file.
-        features: The columns that rules may use. The model still gets all of them.
+        features: The columns that rules may use. The model still gets its own. It is an error if
+            it takes none of them, and they tell nothing.
         threshold: A probability above this counts as the positive class.
         imitate: "class", or "score" for a regressor's value or a classifier's probability. By
             default labels and probabilities give classes, and other numbers a score.

@@ -101,7 +101,7 @@ class SurrogateTreeClassifier(ClassifierMixin, _SurrogateTree):  # type: ignore[
 
     Wrap a model that is fitted already in `sklearn.frozen.FrozenEstimator`. Without an estimator,
     `y` is taken to be a model's answers. `n_rules=None` keeps the opening cut. The other
-    parameters are those of `glasstree.explain`.
+    parameters are those of `glasstree.explain`. It needs scikit-learn 1.6.
 
     Attributes:
         estimator_: The fitted black box, or None.

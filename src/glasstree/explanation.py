@@ -214,7 +214,7 @@ class Explanation:
         return self._ask.rows(node, X)
 
     def heldout(self, X: Any = None, *, groups: Any = None) -> Mask:
-        """Which rows were held out. `X` is the table that was explained, unless it is kept."""
+        """Which rows were held out. A loaded one needs its table as `X`, in the same order."""
         return self._ask.heldout(X, groups)
 
     def rules(self, level: float | None = None, *, private: bool = False) -> pd.DataFrame:
