@@ -151,3 +151,22 @@ def test_a_read_only_file_is_not_replaced(original, path):
     with pytest.raises(glasstree.GlasstreeError, match="read-only"):
         original.to_html(path)
     assert glasstree.load(path).n_rules == original.n_rules
+
+
+FORMAT_2 = json.loads(FORMAT_1.with_name("format-2-expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("kind", FORMAT_2)
+def test_a_file_of_format_2_keeps_opening(kind):
+    path, expected = FORMAT_1.with_name(f"format-2-{kind}.json"), dict(FORMAT_2[kind])
+    ex = glasstree.load(path)
+    whole, figures = ex.whole(), [ex.fidelity, *ex.fidelity_interval, ex.r2, ex.recall]
+    assert figures == pytest.approx(expected.pop("figures"))
+    assert expected == {
+        "rules": ex.rules()["rule"].tolist(),
+        "rows": whole.rules()["rows"].tolist(),
+        "nodes": whole.apply(mixed(30, seed=3)).tolist(),
+        "answers": whole.rules()["prediction"].tolist(),
+    }
+    assert json.loads(ex.export("json")).keys() >= json.loads(path.read_bytes()).keys()
+    assert ex.view_data()["findings"] is not None
