@@ -21,15 +21,14 @@ import glasstree
 from benchmarks.cases import make_case, read
 from benchmarks.measuring import Timed, process, seconds, table
 
-# Each table, with how many times its rows, and a column to break it down by.
-TABLES = [("credit", 1, "housing"), ("credit", 10, "housing")]
-TABLES += [("flights", 1, "origin"), ("flights", 10, "origin")]
-_ONCE_ABOVE_ROWS = 1_000_000
+# Each table, with its rows and a column to break it down by.
+TABLES = [("credit", 1_000, "housing"), ("credit", 10_000, "housing")]
+TABLES += [("flights", 100_000, "origin"), ("flights", 1_000_000, "origin")]
 
 
-def enlarged(X: pd.DataFrame, y: pd.Series, times: int) -> tuple[pd.DataFrame, pd.Series]:
+def resized(X: pd.DataFrame, y: pd.Series, n_rows: int) -> tuple[pd.DataFrame, pd.Series]:
     """New rows take a third of their cells from other rows, so that they are no copies."""
-    random, own = np.random.default_rng(0), np.tile(np.arange(len(X)), times)
+    random, own = np.random.default_rng(0), np.arange(n_rows) % len(X)
     mixing = (np.arange(len(own)) >= len(X)) / 3
 
     def cells(column: pd.Series) -> pd.Series:
@@ -79,9 +78,8 @@ def library(X: pd.DataFrame, y: pd.Series, fitted: object, by: str, folder: Path
         "widget": lambda: ex.prune(rules=20).widget(),
         "widget, a new cut": lambda: setattr(widget, "explanation", ex.prune(rules=9)),
     }
-    repeats = 1 if len(X) > _ONCE_ABOVE_ROWS else 2
     return {
-        step: seconds(action, repeats, chances if step == "as a score" else model)
+        step: seconds(action, 1, chances if step == "as a score" else model)
         for step, action in steps.items()
     }
 
@@ -145,8 +143,13 @@ def server(folder: Path, by: str) -> dict[str, float]:
 
 def run(data: Path) -> None:
     results, titles = [], []
-    for name, times, by in TABLES:
-        (X, y), model = enlarged(*read(data, name), times), make_case(data, name, "lda").model
+    # Each step is timed once, so lists, scores and figures must be compiled and loaded before.
+    with tempfile.TemporaryDirectory() as scratch:
+        library(
+            *read(data, "titanic"), make_case(data, "titanic", "lda").model, "Sex", Path(scratch)
+        )
+    for name, n_rows, by in TABLES:
+        (X, y), model = resized(*read(data, name), n_rows), make_case(data, name, "lda").model
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             own = library(X, y, model, by, folder)

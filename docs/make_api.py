@@ -19,7 +19,8 @@ _TOP = """# API
 <!-- Written by make_api.py. Change the docstrings, and run it. -->
 
 `help()` gives the same text. Tables are pandas frames. Every error that a user can mend is a
-`glasstree.GlasstreeError`, and `ModelError` is the kind for a model that raises or gives no answers.
+`glasstree.GlasstreeError`, and `ModelError` is the kind for a model that raises or gives
+no answers.
 """
 
 

@@ -197,3 +197,17 @@ def test_a_score_that_keeps_its_mean_and_loses_its_spread_fails():
     X, new = numbers(3000), numbers(3000, seed=1)
     result = glasstree.explain(X["x0"], X, tolerance=3, **QUICK).evaluate(new, new["x0"] / 2)
     assert [reason[:7] for reason in result.reasons] == ["R² fell"]
+
+
+def test_a_rare_class_that_vanishes_from_a_series_fails_and_a_doubt_is_told():
+    X, later = numbers(20_000, 6), series(20_000, 0.98, seed=1).iloc[:, :6]
+    later.columns = X.columns
+    ex = glasstree.explain(X["x0"] > 2, X, X["x0"] > 2.1, focus=True, **QUICK)
+    assert "One answer to all would be right on 98" in " ".join(ex.notices)
+    silent = ex.evaluate(later, predictions=np.zeros(len(later), bool))
+    assert any("runs of" in notice for notice in silent.notices)
+    assert silent.shifted
+    few = X[:1200]
+    unsure = ex.evaluate(few, predictions=few["x0"] > 2.3)
+    assert not unsure.shifted
+    assert repr(unsure).startswith("Shifts in the model's answers may be beyond the limit")

@@ -16,7 +16,7 @@ from glasstree.analysis.rule_shifts import (
     rule_shifts,
 )
 from glasstree.analysis.segments import Found, Searched, find_segments
-from glasstree.analysis.shifts import Period, Share, judge, period
+from glasstree.analysis.shifts import Period, Share, doubts, judge, period
 from glasstree.arrays import Array, Ints
 from glasstree.errors import GlasstreeError, listing
 from glasstree.pipeline.context import Context
@@ -61,6 +61,7 @@ class Measured:
     private_segments: Searched
     max_shift: float
     reasons: list[str]
+    doubts: list[str]
     notices: list[str]
     private_truth: dict[str, tuple[float, float]]
     accuracy_fell: bool
@@ -90,9 +91,11 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
     rows = (
         surrogate.profile.rows if surrogate.profile else float(independent_by_node(surrogate.tally))
     )
-    later = period(
-        renewed, rules, independent_answers(context), len(context.target), every_row=False
-    )
+    worth = independent_answers(context)
+    if not np.ptp(context.said):
+        # One answer to all shows nothing of how answers gather, so they are taken to as they did.
+        worth = max(worth, context.survey.n_rows * rows / surrogate.tally.rows[0])
+    later = period(renewed, rules, worth, len(context.target), every_row=False)
     earlier = period(surrogate, rules, rows, len(context.target), every_row=own)
     classes, reasons = judge(renewed, later, earlier, max_shift)
     columns = column_shifts(surrogate, context, rules.used)
@@ -115,6 +118,7 @@ def evaluate(surrogate: Surrogate, rules: Rules, request: Request, max_shift: fl
         private_segments,
         max_shift,
         reasons,
+        [] if reasons else doubts(renewed, later, earlier, max_shift),
         [
             *(text.replace("But the", "The") for text in cautions(renewed, rules)),
             *_notices(surrogate, context, own=own),

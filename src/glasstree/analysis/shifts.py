@@ -15,6 +15,7 @@ from glasstree.target.rounding import percent
 _HALF_A_POINT = 0.005
 # In standard errors: to be beyond the limit; and, for one figure, to have moved at all.
 _BEYOND, _MOVED = 1.645, 2.6
+_SHARE = "The share of rows where the model says"
 
 
 class Share(NamedTuple):
@@ -119,12 +120,26 @@ def judge(
     told = [
         _told(f"{subject} {target.text(at)}", *figures, at)
         for subject, figures, moved in (
-            ("The share of rows where the model says", (now.shares, before.shares), shares),
+            (_SHARE, (now.shares, before.shares), shares),
             ("Fidelity where the model says", (now.fidelities, before.fidelities), fidelities),
         )
         for at in np.flatnonzero(moved).tolist()
     ]
     return table, told + reasons
+
+
+def doubts(renewed: Surrogate, now: Period, before: Period, max_shift: float) -> list[str]:
+    """Shares that seem to have moved beyond the limit, though too few rows show it to be sure."""
+    if max_shift == np.inf:
+        return []
+    moved = np.abs(now.shares.share - before.shares.share)
+    beyond = moved > np.maximum(max_shift * before.shares.share, _HALF_A_POINT)
+    likely = np.flatnonzero(beyond & differ(now.shares, before.shares, _BEYOND))
+    return [
+        _told(f"{_SHARE} {renewed.target.text(at)}", now.shares, before.shares, at)
+        + " These rows cannot make that sure."
+        for at in likely[np.argsort(-moved[likely])][:3].tolist()
+    ]
 
 
 def _moved(now: Share, before: Share, limit: float, errors: float) -> Mask:

@@ -54,7 +54,8 @@ def deliver(ex: "glasstree.Explanation", out: Output, *, with_notices: bool = Tr
         tables |= {"by": {each.name: outputs.groups_json(each) for each in by}} if by else {}
         typer.echo(outputs.as_json(ex, fields, tables))
     else:
-        typer.echo("\n\n".join([text, *map(str, by)]))
+        # The text has each breakdown's first paragraph already.
+        typer.echo("\n\n".join([text, *(str(each).partition("\n\n")[2] for each in by)]))
     # The text has room for only a few notes.
     printed = " ".join(" ".join([text, *ex.warnings]).split())
     unsaid = [note for note in ex.notices if " ".join(note.split()) not in printed] * with_notices

@@ -95,7 +95,9 @@ class Evaluation:
         values = {name: getattr(self, name) for name in floors if floors[name]}
         values = {name: nan if value is None else value for name, value in values.items()}
         shortfalls = tuple(
-            f"{name.replace('_', ' ').capitalize()} {value:.4f} is below {floors[name]}."
+            name.replace("_", " ").capitalize()
+            + (" has no rows to rest on, so it" if isnan(value) else f" {value:.4f}")
+            + f" is below {floors[name]}."
             for name, value in values.items()
             if not value >= floors[name]
         )

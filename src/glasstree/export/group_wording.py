@@ -58,9 +58,9 @@ def gap_text(surrogate: Surrogate, breakdown: Breakdown) -> str:
         else f" (95% interval {'–'.join(outwards(over.low, over.high or 0))})"
     )
     ratio = f" That is a ratio of {over.value:.2f}{aside}." if over else ""
-    return f"{opening}{extremes}.{ratio}" + " The gap could be chance." * (
-        not breakdown.surely_differ
-    )
+    among = ": among several groups, some lie apart by luck" * (len(breakdown.groups) > 2)
+    chance = f" The gap could be chance{among}." * (not breakdown.surely_differ)
+    return f"{opening}{extremes}.{ratio}{chance}"
 
 
 def direct_text(surrogate: Surrogate, breakdown: Breakdown) -> str:

@@ -317,7 +317,8 @@ class Classes:
     def truth_remark(self, figures: Mapping[str, float], rows: str) -> str:
         task = f", in telling {self.names[1]} from the rest" if self.others else ""
         accuracy = percent(figures["model_accuracy"])
-        return f"The model's own accuracy is {accuracy} on the {rows}{task}."
+        blind = truth.constant_accuracy(figures.get("observed", np.nan))
+        return f"The model's own accuracy is {accuracy} on the {rows}{task}.{blind}"
 
     def class_labels(self) -> tuple[Label, ...]:
         return self.labels

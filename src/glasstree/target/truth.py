@@ -7,12 +7,14 @@ import numpy as np
 from glasstree.arrays import Ints
 from glasstree.errors import listing
 from glasstree.table.columns import Column, label_text
+from glasstree.target.rounding import percent
 
 if TYPE_CHECKING:
     from glasstree.target.classes import Classes
 
 # Beside the classes' numbers: a label that is no class, and a row with no label.
 OTHER, UNLABELLED = -1, -2
+_LOPSIDED = 0.85
 
 
 def true_classes(target: "Classes", labels: Column) -> Ints:
@@ -74,3 +76,9 @@ def _numbers(target: "Classes", labels: Column) -> Ints:
 
 def _plain(text: str) -> str:
     return "".join(text.casefold().split())
+
+
+def constant_accuracy(rate: float) -> str:
+    """Beside a rare class, an accuracy alone would flatter."""
+    commoner = max(rate, 1 - rate)
+    return f" One answer to all would be right on {percent(commoner)}." * (commoner >= _LOPSIDED)

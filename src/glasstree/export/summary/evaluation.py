@@ -1,7 +1,7 @@
 """An evaluation in words, for `print` and for its page. Both keep to the rules of privacy."""
 
 from collections.abc import Callable, Mapping
-from math import inf, isnan
+from math import inf, isnan, nan
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from glasstree.export.summary.segments import segment_summary
 from glasstree.rules.rules import NO_RULE
 from glasstree.rules.wording import interval, printable
 from glasstree.target.rounding import percent
+from glasstree.target.truth import constant_accuracy
 from glasstree.version import VERSION
 
 if TYPE_CHECKING:
@@ -53,7 +54,13 @@ def evaluation_lines(measured: "Measured") -> list[str]:
         )
         named = "Missed" if rule["node"] == NO_RULE else f"Rule {rule['number']}"
         rules.append(f"{named}, {', '.join(moves)}: {rule['rule']}")
-    lines = [_verdict(measured), *measured.reasons, *_figures(measured), *_few(columns, "column")]
+    lines = [
+        _verdict(measured),
+        *measured.reasons,
+        *measured.doubts,
+        *_figures(measured),
+        *_few(columns, "column"),
+    ]
     lines += [
         *segments,
         *(_few(rules, "rule") or [_NO_SHIFT]),
@@ -75,7 +82,7 @@ def summarise_evaluation(measured: "Measured") -> Json:
         | {"rows": int(renewed.tally.rows[0]), "version": VERSION},
         "verdict": _verdict(measured),
         "limit": "".join(_limit(measured)),
-        "reasons": measured.reasons,
+        "reasons": [*measured.reasons, *measured.doubts],
         "figures": _figures(measured),
         "classes": [
             {"name": each["class_name"], "rows": each["rows"], "shifted": each["shifted"]}
@@ -133,6 +140,7 @@ def _verdict(measured: "Measured") -> str:
     if shifted:
         worries.append(f"{listing(shifted, 3)} {'has' if len(shifted) == 1 else 'have'} shifted")
     judged = "are not judged" if measured.max_shift == inf else "are within the limit"
+    judged = "may be beyond the limit" if measured.doubts else judged
     return (
         f"Shifts in the model's answers {judged}{', but ' * bool(worries)}{' and '.join(worries)}."
     )
@@ -157,6 +165,8 @@ def _figures(measured: "Measured") -> list[str]:
         aside = f" (95% interval {interval(*spread)})" if spread else ""
         was = percent(catches[f"{name}_before"])
         lines.append(f"The {name} is {percent(catches[name])}{aside}, against {was} before.")
+    if catches:
+        lines[-1] += " Both are the rules', of the model's flags, and not the model's own."
     share, low, high, _ = map(float, renewed.tally.overall(nodes))
     was = percent(measured.before.overall.share[0])
     lines.append(
@@ -170,7 +180,10 @@ def _figures(measured: "Measured") -> list[str]:
         if name in _TRUTH and not isnan(value):
             text = _writer(measured, name)
             against = "" if isnan(before) else f", against {text(before)} before"
-            lines.append(f"{_TRUTH[name]} is {text(value)}{against}.")
+            blind = constant_accuracy(measured.private_truth.get("observed", [nan])[0])
+            lines.append(
+                f"{_TRUTH[name]} is {text(value)}{against}.{blind * (name == 'model_accuracy')}"
+            )
     return lines
 
 
