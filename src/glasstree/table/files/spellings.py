@@ -67,7 +67,9 @@ def in_plain_digits(column: pa.Array) -> pa.Array:
 
 def decimal_mark(columns: dict[str, pa.Array], separator: str) -> Mark:
     """The one mark of a whole file, from the numbers that can be read only one way."""
-    marked = {name: c.filter(pc.match_substring_regex(c, "[.,]")) for name, c in columns.items()}
+    # One search of a column's bytes is far quicker than one in each of its cells.
+    some = {name: c for name, c in columns.items() if re.search(b"[.,]", c.buffers()[2] or b"")}
+    marked = {name: c.filter(pc.match_substring_regex(c, "[.,]")) for name, c in some.items()}
     parts = (part for column in marked.values() for part in (column[:1000], column[1000:]))
     tries = ((part, mark, NUMBER[other]) for part in parts for mark, other in _MARKS)
     sure = next((mark for part, mark, other in tries if matching(part, other, invert=True)), None)
