@@ -54,3 +54,12 @@ def test_no_rule_is_tiny_and_a_tiny_early_split_costs_nothing(seed):
     ex = glasstree.explain(y, X, seed=seed)
     assert ex.rules().eval("rows - heldout_rows").min() >= 10
     assert np.mean(ex.predict(X) == y) > 0.8
+
+
+def test_a_refit_for_the_opening_cut_leaves_the_whole_tree_its_size(monkeypatch):
+    X = numbers(300)
+    free = glasstree.explain(lambda rows: rows.sum(axis=1), X, queries=20_000).whole()
+    monkeypatch.setattr("glasstree.pipeline.run.is_blocked", lambda *_: True)
+    refitted = glasstree.explain(lambda rows: rows.sum(axis=1), X, queries=20_000).whole()
+    assert refitted.n_rules == free.n_rules
+    assert refitted.r2 > free.r2 - 0.05

@@ -30,6 +30,8 @@ class Limits:
     rows: int = 0
     # In each rule of a list.
     conditions: int = sys.maxsize
+    # Whether a tree grows on below the last splits that `rows` allows.
+    grows_on: bool = False
 
     def at_most(self, rules: int) -> "Limits":
         return replace(self, rules=min(self.rules, rules))
@@ -63,7 +65,11 @@ def _fit_stage(
         draft = search(data, leaves, limits.depth, workers)
     else:
         draft = grow(data, data.every_row, leaves, limits.depth, workers)
-    return finish(without_small_nodes(draft, data, data.every_row), data, bins, training, workers)
+    draft = without_small_nodes(draft, data, data.every_row)
+    if limits.grows_on:
+        more = leaves + len(draft.column) // 2
+        draft = grow(data._replace(least=0), data.every_row, more, limits.depth, workers, draft)
+    return finish(draft, data, bins, training, workers)
 
 
 def _recovered(tree: Tree, training: TrainingSet, limits: Limits, workers: Workers) -> Tree | None:

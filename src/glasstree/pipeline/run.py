@@ -47,8 +47,8 @@ def run(request: Request, workers: Workers) -> tuple[Surrogate, Rules, Context]:
         request.progress(f"Growing the {settings.shape}", 0, 0)
         cuts, merits = train(context, rows.fitted, queried.synthetic, settings, workers)
         if settings.min_rows is None and is_blocked(context, cuts, merits):
-            larger = settings.model_copy(update={"min_rows": fewest_rows(len(rows))})
-            cuts, merits = train(context, rows.fitted, queried.synthetic, larger, workers)
+            upper = fewest_rows(len(rows))
+            cuts, merits = train(context, rows.fitted, queried.synthetic, settings, workers, upper)
 
         request.progress("Counting", 0, 0)
         stops = context.stops(cuts, workers) if context.table else None

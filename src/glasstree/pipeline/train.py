@@ -38,9 +38,17 @@ _FINER, _MOST_WEIGHT = 32, 5e8
 
 
 def train(
-    context: Context, rows: Ints, synthetic: Synthetic | None, settings: Settings, workers: Workers
+    context: Context,
+    rows: Ints,
+    synthetic: Synthetic | None,
+    settings: Settings,
+    workers: Workers,
+    upper_rows: int = 0,
 ) -> tuple[Cuts, Floats | None]:
-    """With the merit of 1, 2, 3, ... rules on rows that did not shape them, if any are held out."""
+    """With the merit of 1, 2, 3, ... rules on rows that did not shape them, if any are held out.
+
+    `upper_rows` is a `min_rows` for the upper part of a tree alone.
+    """
     target = context.target.including(synthetic.answers) if synthetic else context.target
     said = context.said[rows]
     labels, restored = target.for_training(said, said)
@@ -57,8 +65,9 @@ def train(
     limits = Limits(
         settings.max_rules or sys.maxsize,
         sys.maxsize if settings.max_depth is None else settings.max_depth,
-        _least_support(settings.min_rows or 0, real.support),
+        _least_support(settings.min_rows or upper_rows, real.support),
         settings.max_conditions,
+        grows_on=upper_rows > 0,
     )
     learner: Learner = TreeLearner()
     if settings.shape == "list":
