@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from functools import update_wrapper
 
 import numpy as np
 
@@ -49,6 +50,7 @@ class Timed:
     """A function that adds up the time spent inside it."""
 
     def __init__(self, function: Callable) -> None:
+        update_wrapper(self, function, updated=())
         self.function, self.seconds = function, 0.0
 
     def __call__(self, *arguments: object, **options: object) -> object:
