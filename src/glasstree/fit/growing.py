@@ -52,10 +52,8 @@ def _start(data: Binned, rows: Ints, max_leaves: int, max_depth: int, plan: Draf
     nodes, n_bins = 2 * max_leaves - 1, int(data.first_bin[-1])
     cells = n_bins * data.n_classes
     slots = SCRATCH_SLOTS + min(max_leaves, _KEPT_CELLS // max(cells, 1))
-    sums, by_class = (
-        np.int64 if data.steps > 1 else np.int32,
-        (len(data.is_category) + 1, data.n_classes),
-    )
+    sums = np.int64 if data.steps > 1 else np.int32
+    by_class = len(data.is_category) + 1, data.n_classes
     growth = Growth(
         max_depth=max_depth,
         plan=plan,

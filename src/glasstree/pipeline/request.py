@@ -178,7 +178,7 @@ def as_list(given: Any) -> list[Any]:
 
 
 def chosen_columns(names: Sequence[str], given: Any) -> list[str]:
-    """ColumnUse by name, or by position if the name is a whole number that no column has."""
+    """Columns by name, or by position if the name is a whole number that no column has."""
     known, found = set(names), set()
     for name in as_list(given):
         if str(name) in known or named_after(str(name), names):

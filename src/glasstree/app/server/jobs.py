@@ -50,7 +50,7 @@ class Jobs:
         """Equal requests share one job."""
         with self._lock:
             job = self._jobs.get(request)
-            if job is None or job.state in ("failed", "cancelled"):
+            if job is None:
                 if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_UNFINISHED:
                     raise GlasstreeError("The server is busy. Try again in a moment.")
                 job = self._jobs[request] = Job()

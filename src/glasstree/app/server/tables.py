@@ -19,12 +19,12 @@ from glasstree.app.server.controls import CONTROLS, as_query, filled
 from glasstree.app.server.wording import problem
 from glasstree.blackbox.model import BlackBox
 from glasstree.errors import GlasstreeError, Unclear, listing
+from glasstree.table.files.json_lines import JSON_LINES
 from glasstree.table.files.workbooks import WORKBOOKS, sheet_names
 from glasstree.table.parquet_files import is_parquet
 
 MAX_UPLOAD_BYTES, KEPT_UPLOADS, _KEPT_FRAMES = 100_000_000, 8, 4
-_LINES = (".jsonl", ".ndjson")
-UPLOAD_KINDS = (".csv", ".tsv", ".txt", *WORKBOOKS, ".parquet", *_LINES)
+UPLOAD_KINDS = (".csv", ".tsv", ".txt", *WORKBOOKS, ".parquet", *JSON_LINES)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Entry:
         """The controls for reading that its kind of file has any use for."""
         if self.path is None or is_parquet(self.path):
             return []
-        if (kind := self.path.suffix.lower()) in _LINES:
+        if (kind := self.path.suffix.lower()) in JSON_LINES:
             return ["encoding", "missing", "text"]
         useless = ("encoding", "separator") if kind in WORKBOOKS else ("sheet",)
         return [control.name for control in CONTROLS["reading"] if control.name not in useless]

@@ -13,6 +13,7 @@ from glasstree.table.files.options import Options
 from glasstree.table.files.spellings import matching, read_dates
 from glasstree.table.layout import Layout, Spelling
 
+JSON_LINES = (".jsonl", ".ndjson")
 _ISO_TIME = r"^\d{4}-\d\d-\d\dT"
 
 

@@ -13,7 +13,7 @@ from glasstree.table.as_typed import AsTyped
 from glasstree.table.conversions import exact_frame
 from glasstree.table.files.cells import type_cells
 from glasstree.table.files.delimited import read_delimited
-from glasstree.table.files.json_lines import read_json_lines
+from glasstree.table.files.json_lines import JSON_LINES, read_json_lines
 from glasstree.table.files.options import Options
 from glasstree.table.files.workbooks import WORKBOOKS, read_workbook
 from glasstree.table.layout import Layout
@@ -70,7 +70,7 @@ def read_table(
             raise GlasstreeError(_NOT_LINES if kind == ".json" else "it is compressed. Unpack it.")
         if kind in WORKBOOKS:
             return type_cells(read_workbook(file, options), options)
-        if kind in (".jsonl", ".ndjson"):
+        if kind in JSON_LINES:
             return read_json_lines(_decode(file, encoding), options)
         return type_cells(read_delimited(_decode(file, encoding), options), options)
     except OSError as error:
